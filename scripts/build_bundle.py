@@ -1,0 +1,122 @@
+"""Build the bundled knowledge from its source files: python scripts/build_bundle.py DATA_FOLDER
+
+DATA_FOLDER holds knowledge/ and expression/. CREDITS.md in the bundle says where each source comes from.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from genekin.knowledge import store
+from genekin.knowledge.gaf import read_gaf
+from genekin.knowledge.names import ALIAS, AMBIGUOUS, ID, PREVIOUS, SYMBOL, gene_names
+from genekin.knowledge.ontology import read_obo
+
+GO_RELEASE = "2026-03"
+# The list of Tirosh et al. 2016 (Science 352:189) in current symbols; PRPS1L3 has none.
+HOUSEKEEPING = """
+ACTB B2M HNRNPLL HPRT1 PSMB2 PSMB4 PPIA PRPS1 PRPS1L1 PRPS2 PRPSAP1 PRPSAP2 RPL10 RPL10A RPL10L RPL11 RPL12
+RPL13 RPL14 RPL15 RPL17 RPL18 RPL19 RPL21 RPL22 RPL22L1 RPL23 RPL24 RPL26 RPL27 RPL28 RPL29 RPL3 RPL30 RPL32
+RPL34 RPL35 RPL36 RPL37 RPL38 RPL39 RPL39L RPL3L RPL4 RPL41 RPL5 RPL6 RPL7 RPL7A RPL7L1 RPL8 RPL9 RPLP0 RPLP1
+RPLP2 RPS10 RPS11 RPS12 RPS13 RPS14 RPS15 RPS15A RPS16 RPS17 RPS18 RPS19 RPS20 RPS21 RPS24 RPS25 RPS26 RPS27
+RPS27A RPS27L RPS28 RPS29 RPS3 RPS3A RPS4X RPS5 RPS6 RPS6KA1 RPS6KA2 RPS6KA3 RPS6KA4 RPS6KA5 RPS6KA6 RPS6KB1
+RPS6KB2 RPS6KC1 RPS6KL1 RPS7 RPS8 RPS9 RPSA TRPS1 UBB
+"""
+
+
+def read(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
+
+
+def names_of(kind: int, symbols: pd.Series, names: pd.Series) -> pd.DataFrame:
+    pairs = pd.DataFrame({"symbol": symbols, "name": names.str.split("|"), "kind": kind}).explode("name")
+    return pairs[pairs["symbol"].notna() & (pairs["symbol"] != "") & (pairs["name"] != "")]
+
+
+def write_species(species: str, genes: pd.DataFrame, names: pd.DataFrame, release: str) -> None:
+    """A name keeps its best kind, and is ambiguous if two genes have it as that kind."""
+    names = names[names["kind"] == names.groupby("name")["kind"].transform("min")].drop_duplicates()
+    names = names.assign(gene=genes.index.get_indexer(names["symbol"]))
+    names.loc[names["name"].duplicated(keep=False), ["gene", "kind"]] = -1, AMBIGUOUS
+    names = names.drop_duplicates("name").sort_values(["kind", "gene", "name"])
+    columns = {
+        "name": names["name"],
+        "gene": names["gene"].astype(np.int32),
+        "kind": names["kind"].astype(np.int8),
+    }
+    store.write_table(columns, f"{species}_names", store.BUNDLE, release)
+    store.write_table(
+        {"symbol": genes.index, **dict(genes.items())}, f"{species}_genes", store.BUNDLE, release
+    )
+
+
+def build_human(folder: Path) -> None:
+    ncbi, hgnc = read(folder / f"go/{GO_RELEASE}/human_genes.tsv.gz"), read(folder / "genes/hgnc.tsv.gz")
+    lengths, places = (read(folder / f"genes/human_gene_{name}.tsv.gz") for name in ("lengths", "positions"))
+    ncbi = ncbi.sort_values("gene_type", key=lambda kind: kind != "protein-coding", kind="stable")
+    ncbi = ncbi.drop_duplicates("symbol")
+    symbol_of_entrez = ncbi.set_index("entrez")["symbol"]
+    hgnc["current"] = hgnc["entrez"].map(symbol_of_entrez).fillna(hgnc["symbol"])
+    ensembl = names_of(ID, hgnc["current"], hgnc["ensembl"])
+    from_ncbi = names_of(ID, ncbi["symbol"], ncbi["ensembl"])
+    ensembl = pd.concat([ensembl, from_ncbi[~from_ncbi["name"].isin(ensembl["name"])]])
+    symbols = pd.concat([ncbi["symbol"], hgnc["current"]]).drop_duplicates().sort_values()
+    names = [
+        names_of(SYMBOL, symbols, symbols),
+        ensembl,
+        names_of(ID, ncbi["symbol"], ncbi["entrez"]),
+        names_of(PREVIOUS, hgnc["current"], hgnc["symbol"] + "|" + hgnc["prev_symbols"]),
+        names_of(ALIAS, hgnc["current"], hgnc["aliases"]),
+        names_of(ALIAS, ncbi["symbol"], ncbi["aliases"]),
+    ]
+    by_id = lengths["ensembl"].map(ensembl.drop_duplicates("name").set_index("name")["symbol"])
+    genes = pd.DataFrame(index=pd.Index(symbols))
+    genes["length"] = lengths["length"].astype(np.float32).groupby(by_id.fillna(lengths["symbol"])).max()
+    places = places.groupby(places["entrez"].map(symbol_of_entrez)).first()
+    genes["chromosome"], genes["start"] = places["chromosome"], places["start"].astype(np.float32)
+    genes["housekeeping"] = genes.index.isin(HOUSEKEEPING.split())
+    write_species(
+        "human", genes, pd.concat(names, ignore_index=True), f"NCBI Gene {GO_RELEASE}, HGNC 2024-07"
+    )
+
+
+def build_mouse(folder: Path) -> None:
+    lengths = read(folder / "genes/mouse_gene_lengths.tsv.gz").query("symbol != ''")
+    orthologs = read(folder / "genes/human_mouse_orthologs.tsv.gz")
+    current = orthologs["mouse_ensembl"].map(lengths.set_index("ensembl")["symbol"])
+    current = current.fillna(orthologs["mouse_symbol"])
+    symbols = pd.concat([lengths["symbol"], current]).drop_duplicates().sort_values()
+    names = [
+        names_of(SYMBOL, symbols, symbols),
+        names_of(ID, lengths["symbol"], lengths["ensembl"]),
+        names_of(PREVIOUS, current, orthologs["mouse_symbol"]),
+    ]
+    genes = pd.DataFrame(index=pd.Index(symbols))
+    genes["length"] = lengths["length"].astype(np.float32).groupby(lengths["symbol"]).max()
+    genes["chromosome"], genes["start"] = pd.Series(dtype="string"), np.float32("nan")
+    # Most of these are ribosomal genes without a one-to-one ortholog, but with the same name.
+    genes["housekeeping"] = genes.index.str.upper().isin([*HOUSEKEEPING.split(), "HPRT"])
+    write_species("mouse", genes, pd.concat(names, ignore_index=True), "GENCODE M32")
+    pairs = pd.DataFrame(
+        {"human": gene_names("human").match(orthologs["human_symbol"]).symbols, "mouse": current}
+    )
+    pairs = pairs.drop_duplicates("human", keep=False).drop_duplicates("mouse", keep=False)
+    store.write_table(dict(pairs.items()), "orthologs", store.BUNDLE, "Ensembl one-to-one")
+
+
+def main(data: Path) -> None:
+    folder = data / "knowledge"
+    build_human(folder)
+    build_mouse(folder)
+    read_obo(folder / f"go/{GO_RELEASE}/go-basic.obo.gz").save(store.BUNDLE)
+    read_gaf(folder / f"go/{GO_RELEASE}/human.gaf.gz").save(store.BUNDLE, "human")
+    shutil.copyfile(data / "expression/oligo_tirosh/oligo_tirosh.h5ad", store.EXAMPLE)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))

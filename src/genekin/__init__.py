@@ -1,0 +1,28 @@
+"""What genes do in your own tissue: co-expression networks and GO functions from RNA-seq."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from genekin.core.errors import InputError
+from genekin.core.version import __version__
+
+if TYPE_CHECKING:
+    from genekin import plots as pl
+    from genekin.analyses.load import load
+    from genekin.analyses.network import network
+    from genekin.analyses.predict import demo, predict
+
+__all__ = ["InputError", "__version__", "demo", "load", "network", "pl", "predict"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `genekin --help` does not wait for NumPy.
+    if name == "pl":
+        return import_module("genekin.plots")
+    if name in __all__:
+        return getattr(import_module(f"genekin.analyses.{'predict' if name == 'demo' else name}"), name)
+    raise AttributeError(f"module 'genekin' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

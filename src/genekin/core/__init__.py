@@ -1,0 +1,1 @@
+"""Errors, options, tables, the executor and common statistics."""

@@ -1,0 +1,73 @@
+"""What a run tells its user as it goes: notices, progress bars and timings."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass
+class Journal:
+    quiet: bool = True
+    notices: list[str] = field(default_factory=list)
+    timings: dict[str, float] = field(default_factory=dict)
+    knowledge: dict[str, str] = field(default_factory=dict)
+    bar_shown: bool = False
+
+
+_open_journal: ContextVar[Journal | None] = ContextVar("journal", default=None)
+
+
+def current() -> Journal:
+    return _open_journal.get() or Journal()
+
+
+@contextmanager
+def keeping(quiet: bool) -> Iterator[Journal]:
+    """Collect what happens inside into a new journal."""
+    token = _open_journal.set(Journal(quiet))
+    try:
+        yield current()
+    finally:
+        _open_journal.reset(token)
+
+
+def notice(text: str) -> None:
+    journal = current()
+    if text not in journal.notices:
+        journal.notices.append(text)
+        if not journal.quiet:
+            print(f"note: {text}", file=sys.stderr)
+
+
+def used_release(name: str, release: str) -> None:
+    current().knowledge[name] = release
+
+
+@contextmanager
+def timed(step: str) -> Iterator[None]:
+    start, timings = time.perf_counter(), current().timings
+    yield
+    timings[step] = round(timings.get(step, 0) + time.perf_counter() - start, 3)
+
+
+def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
+    """Iterate under a progress bar. Only the outermost loop gets one."""
+    journal = current()
+    if journal.quiet or journal.bar_shown or not sys.stderr.isatty():
+        yield from items
+        return
+    from rich import console, progress
+
+    journal.bar_shown = True
+    try:
+        yield from progress.track(
+            items, description, total, console=console.Console(stderr=True), transient=True
+        )
+    finally:
+        journal.bar_shown = False

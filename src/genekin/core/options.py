@@ -1,0 +1,73 @@
+"""Every option, with its default and its help. They feed the library, the command line and run.json."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from genekin.core.option_fields import Options, choice, option
+
+NETWORKS = ("pearson", "spearman", "pearson_abs", "spearman_abs")
+EXPERIMENTAL_EVIDENCE = "EXP,IDA,IMP,IGI,IEP,TAS,IC"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunningOptions(Options):
+    seed: int = option(0, "Seed of every random step.", "integer", high=2**32 - 1)
+    threads: int | None = option(None, "Threads to use. Default: every core.", "integer", low=1, high=1024)
+    quiet: bool = option(False, "Show no progress, notices or summary.", "flag")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpeciesOptions(RunningOptions):
+    species: str = choice("Species of the genes.", "auto", "human", "mouse")
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputOptions(SpeciesOptions):
+    layer: str | None = option(None, "Layer to read instead of X; 'raw' reads .raw.", metavar="NAME")
+    subset: tuple[str, ...] = option(
+        (), "Keep cells by label; != drops them. Repeatable.", "repeated", metavar="COLUMN=VALUE"
+    )
+    unit: str = choice(
+        "Unit of the values; log values are used as they are.", "auto", "counts", "tpm", "fpkm", "log"
+    )
+    assay: str = choice("Kind of sequencing.", "auto", "umi", "full-length", "bulk")
+    orientation: str = choice("Where a table has its genes.", "auto", "genes-in-rows", "genes-in-columns")
+    preset: str = choice("Filters: suited to the assay, or those of Yuan et al.", "auto", "paper")
+    no_qc: bool = option(False, "Keep every cell, and every gene that varies.", "flag")
+    min_genes: int | None = option(None, "Fewest detected genes in a kept cell.", "integer")
+    min_housekeeping: float | None = option(None, "Lowest mean housekeeping value in a kept cell.", "number")
+    min_detected: float | None = option(
+        None, "Least share of cells that detect a kept gene.", "number", high=1
+    )
+    min_mean: float | None = option(None, "A kept gene's log2(mean TPM + 1) exceeds this.", "number")
+    max_genes: int | None = option(None, "Keep at most this many best-detected genes.", "integer", low=2)
+    cells: int | None = option(None, "Draw this many of the kept cells at random.", "integer", low=3)
+    groupby: str | None = option(None, "Column of cell labels, such as the cell type.", metavar="COLUMN")
+    donor: str | None = option(
+        None, "Column of donors, or 'none'. Default: a column named like one.", metavar="COLUMN|none"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnowledgeOptions(Options):
+    annotations: Any = option(None, "Your own annotations. Default: GO.", "source", metavar="GAF|GMT")
+    ontology: Any = option(None, "Your own release of the ontology.", "source", metavar="OBO")
+    aspect: str = choice("GO aspect: process, molecular function or component.", "BP", "MF", "CC")
+    evidence: str = option(EXPERIMENTAL_EVIDENCE, "GO evidence codes to accept, or 'all'.", metavar="CODES")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoexpressionOptions(InputOptions):
+    network: str = option("pearson", "Network to build and vote on.", choices=NETWORKS, metavar="KIND")
+    batch: str | None = option(None, "Take co-expression within these batches.", metavar="COLUMN|none")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkOptions(CoexpressionOptions):
+    top_k: int = option(20, "Edges to list for each gene.", "integer", low=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(KnowledgeOptions, CoexpressionOptions):
+    method: str = choice("How to predict.", "vote")
+    save_scores: bool = option(False, "Keep every gene's score for every term (scores.h5ad).", "flag")

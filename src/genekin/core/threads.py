@@ -1,0 +1,62 @@
+"""Parallel loops on threads. Kernels release the GIL, so threads share both memory and cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_limit: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _limit.get() or cores or 1
+
+
+@contextmanager
+def using_threads(count: int | None) -> Iterator[None]:
+    """Limit our loops and BLAS to `count` threads, and restore both afterwards."""
+    if count:
+        import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+    token = _limit.set(count)
+    try:
+        with threadpool_limits(count) if count else nullcontext():
+            yield
+    finally:
+        _limit.reset(token)
+
+
+def imap(function: Callable[[T], R], items: Iterable[T], ahead: int | None = None) -> Iterator[R]:
+    """Results in order, with at most `ahead` waiting. Loops nested inside `function` run serially."""
+    count = thread_count()
+    if count == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[R]] = deque()
+    pool = ThreadPoolExecutor(count, initializer=_limit.set, initargs=(1,))
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > (ahead or 4 * count):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def each(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    return list(imap(function, items))
+
+
+def spans(length: int, step: int) -> list[slice]:
+    """Consecutive slices of at most `step` that cover `length`."""
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]

@@ -1,0 +1,1 @@
+"""Folds, and the gene-centric and term-centric metrics."""

@@ -1,0 +1,78 @@
+"""What is to be predicted, and how it is held out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genekin.core.errors import InputError
+from genekin.knowledge.gene_sets import GeneSets
+
+FOLDS = 10
+JUDGED_SIZES = (20, 1000)
+FEWEST_ANNOTATED = 10
+
+
+@dataclass(frozen=True)
+class Task:
+    sets: GeneSets  # on the network's genes
+    information: np.ndarray  # of each term, in bits, over the whole gold standard
+    fold: np.ndarray  # of each gene; -1 if it is not tested
+    judged: np.ndarray  # the terms that term-centric metrics average over
+
+    @classmethod
+    def of(cls, gold: GeneSets, genes: pd.Index, seed: int) -> "Task":
+        sets = gold.on(genes)
+        # With GO a single term is the root, which says nothing; in a flat GMT one set is a real label.
+        tested = np.flatnonzero(np.diff(sets.members.indptr) >= (2 if gold.parents.nnz else 1))
+        if len(tested) < FEWEST_ANNOTATED:
+            raise InputError(
+                f"Only {len(tested)} of the {len(genes):,} kept genes have annotations, and at least "
+                f"{FEWEST_ANNOTATED} are needed. Check that the gene names, --species and --annotations agree."
+            )
+        # Drawn by name, so that the order of the input does not matter.
+        by_name = tested[np.argsort(genes[tested].to_numpy(dtype=object))]
+        fold = np.full(len(genes), -1)
+        fold[np.random.default_rng(seed).permutation(by_name)] = np.arange(len(tested)) % FOLDS
+        whole_sizes = gold.sizes[gold.terms.index.get_indexer(sets.terms.index)]
+        low, high = JUDGED_SIZES
+        sizes = sets.sizes
+        return cls(
+            sets,
+            np.log2(len(gold.genes) / whole_sizes),
+            fold,
+            np.flatnonzero((sizes >= low) & (sizes <= high)),
+        )
+
+    @property
+    def labels(self) -> sparse.csr_array:
+        return self.sets.members
+
+    @cached_property
+    def by_term(self) -> sparse.csc_array:
+        return self.labels.tocsc()
+
+    @cached_property
+    def annotated(self) -> np.ndarray:
+        return np.flatnonzero(np.diff(self.labels.indptr))
+
+    @cached_property
+    def tested(self) -> np.ndarray:
+        return np.flatnonzero(self.fold >= 0)
+
+    @cached_property
+    def folds(self) -> list[np.ndarray]:
+        return [np.flatnonzero(self.fold == fold) for fold in range(self.fold.max() + 1)]
+
+    @cached_property
+    def judged_members(self) -> list[sparse.csc_array]:
+        """For each fold, its genes x the judged terms."""
+        judged = self.labels[:, self.judged]
+        return [judged[genes].tocsc() for genes in self.folds]
+
+    @cached_property
+    def gene_of_label(self) -> np.ndarray:
+        """The gene of each stored entry of `labels`."""
+        return np.repeat(np.arange(self.labels.shape[0]), np.diff(self.labels.indptr))

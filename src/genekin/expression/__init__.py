@@ -1,0 +1,1 @@
+"""Readers, units and quality control. Hands out `Cells`."""

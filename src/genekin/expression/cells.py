@@ -1,0 +1,91 @@
+"""`Cells`: a source and the plan for reading it. Picklable, rereadable, and giving sparse blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genekin.core.threads import imap, thread_count
+from genekin.expression.kernels import select
+from genekin.expression.source import BLOCK_CELLS, Source
+from genekin.expression.units import Scale
+
+
+@dataclass(frozen=True)
+class Block:
+    span: slice  # positions among the kept cells
+    values: sparse.csr_array  # cells x kept genes, on the log scale
+    depth: np.ndarray  # each cell's raw total
+    detected: np.ndarray  # each cell's number of genes, kept or not
+
+
+@dataclass(frozen=True)
+class Cells:
+    source: Source
+    scale: Scale
+    species: str
+    rows: np.ndarray  # the kept rows of the source, ascending
+    obs: pd.DataFrame
+    # Indexed by symbol: input_name, column (in the source) and, once surveyed, detected, mean and variance.
+    genes: pd.DataFrame
+    cells_read: int = 0
+    genes_read: int = 0
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, positions: np.ndarray) -> Self:
+        """Some of the cells, in their original order."""
+        positions = np.sort(np.arange(len(self))[positions])
+        return replace(self, rows=self.rows[positions], obs=self.obs.iloc[positions])
+
+    def with_genes(self, symbols: pd.Index) -> Self:
+        return replace(self, genes=self.genes.loc[symbols])
+
+    def blocks(self) -> Iterator[Block]:
+        """The cells in order, read ahead on threads."""
+        kept_as = np.full(len(self.source.genes), -1, np.int32)
+        kept_as[self.genes["column"]] = np.arange(len(self.genes))
+        bounds = np.searchsorted(self.rows, [chunk.first_row for chunk in self.source.chunks] + [np.inf])
+        batches: list[list[tuple[int, slice]]] = []
+        for number in np.flatnonzero(np.diff(bounds)):
+            if not batches or bounds[number + 1] - batches[-1][0][1].start > BLOCK_CELLS:
+                batches.append([])
+            batches[-1].append((int(number), slice(int(bounds[number]), int(bounds[number + 1]))))
+        yield from imap(lambda batch: self._block(batch, kept_as), batches, ahead=min(thread_count(), 8))
+
+    def block_count(self) -> int:
+        """About how many blocks there are, for a progress bar."""
+        return -(-len(self) // BLOCK_CELLS)
+
+    def matrix(self) -> sparse.csr_array:
+        return sparse.vstack([block.values for block in self.blocks()], format="csr")
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "unit": self.scale.unit, "assay": self.scale.assay, "species": self.species,
+            "cells_read": self.cells_read, "cells_kept": len(self),
+            "genes_read": self.genes_read, "genes_kept": len(self.genes),
+        }  # fmt: skip
+
+    def _block(self, batch: list[tuple[int, slice]], kept_as: np.ndarray) -> Block:
+        parts = [self._part(number, span, kept_as) for number, span in batch]
+        if len(parts) == 1:
+            return parts[0]
+        return Block(
+            slice(parts[0].span.start, parts[-1].span.stop),
+            sparse.vstack([part.values for part in parts], format="csr"),
+            np.concatenate([part.depth for part in parts]),
+            np.concatenate([part.detected for part in parts]),
+        )
+
+    def _part(self, number: int, span: slice, kept_as: np.ndarray) -> Block:
+        raw = self.source.read(number)
+        rows = self.rows[span] - self.source.chunks[number].first_row
+        *arrays, totals = select(raw.indptr, raw.indices, raw.data, rows, kept_as, self.scale.gene_factor)
+        values = sparse.csr_array(tuple(arrays), shape=(len(rows), len(self.genes)))
+        self.scale.to_log(values, totals)
+        return Block(span, values, totals, np.diff(raw.indptr)[rows])

@@ -1,0 +1,165 @@
+"""Matrices, in memory or on disk, that give any range of their rows as a sparse block."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from scipy import sparse
+
+from genekin.core.errors import reading
+from genekin.core.scratch import Scratch
+from genekin.core.threads import spans
+
+PIECE_VALUES = 8_000_000
+HELD_BYTES = 256 * 2**20
+
+
+class Matrix(Protocol):
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    @property
+    def values_per_row(self) -> float:
+        """How many numbers must be in memory to read one row."""
+
+    def rows(self, span: slice) -> sparse.csr_array: ...
+
+
+@dataclass(frozen=True)
+class InMemory:
+    array: Any  # an ndarray, or CSR
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.array.shape
+
+    @property
+    def values_per_row(self) -> float:
+        return self.array.size / max(self.shape[0], 1)
+
+    def rows(self, span: slice) -> sparse.csr_array:
+        if sparse.issparse(self.array):
+            return _compressed_rows(
+                self.array.data, self.array.indices, self.array.indptr, span, self.shape[1]
+            )
+        return _dense_rows(self.array, span)
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """A dense array, or a group of `data`, `indices` and `indptr`, in an HDF5 file or a zarr store."""
+
+    path: Path
+    key: str
+    shape: tuple[int, int]
+    values_per_row: float
+    scratch: Scratch | None = None
+
+    @classmethod
+    def at(cls, path: Path, key: str, node: Any, shape: tuple[int, int]) -> "OnDisk":
+        stored = np.prod(node.shape if hasattr(node, "shape") else node["data"].shape)
+        return cls(path.absolute(), key, (int(shape[0]), int(shape[1])), stored / max(shape[0], 1))
+
+    def rows(self, span: slice) -> sparse.csr_array:
+        with open_store(self.path) as store:
+            node = store[self.key]
+            if hasattr(node, "shape"):
+                return _dense_rows(node, span)
+            return _compressed_rows(node["data"], node["indices"], node["indptr"], span, self.shape[1])
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Pieces one above another (axis 0) or side by side (axis 1)."""
+
+    pieces: list[Matrix]
+    axis: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        along, across = (
+            sum(piece.shape[self.axis] for piece in self.pieces),
+            self.pieces[0].shape[1 - self.axis],
+        )
+        return (across, along) if self.axis else (along, across)
+
+    @property
+    def values_per_row(self) -> float:
+        return sum(piece.values_per_row * piece.shape[0] for piece in self.pieces) / max(self.shape[0], 1)
+
+    def rows(self, span: slice) -> sparse.csr_array:
+        if self.axis:
+            return sparse.hstack([piece.rows(span) for piece in self.pieces], format="csr")
+        blocks, first = [], 0
+        for piece in self.pieces:
+            start, stop = max(span.start - first, 0), min(span.stop - first, piece.shape[0])
+            if start < stop:
+                blocks.append(piece.rows(slice(start, stop)))
+            first += piece.shape[0]
+        return sparse.vstack(blocks, format="csr")
+
+
+@contextmanager
+def open_store(path: Path) -> Iterator[Any]:
+    if path.is_dir():
+        import zarr
+
+        with reading(path, "a zarr store"):
+            yield zarr.open_group(path, mode="r")
+    else:
+        import h5py
+
+        with reading(path, "an HDF5 file"), h5py.File(path, "r") as file:
+            yield file
+
+
+def rows_at_once(matrix: Matrix) -> int:
+    return max(1, int(PIECE_VALUES / max(matrix.values_per_row, 1)))
+
+
+def spooled(blocks: Iterable[sparse.csr_array], axis: int) -> Matrix:
+    """Join blocks, holding the first in memory and the rest in scratch files."""
+    pieces: list[Matrix] = []
+    held, scratch = 0, None
+    for block in blocks:
+        held += block.data.nbytes + block.indices.nbytes + block.indptr.nbytes
+        if held <= HELD_BYTES:
+            pieces.append(InMemory(block))
+            continue
+        import h5py
+
+        scratch = scratch or Scratch()
+        path = scratch.path / f"{len(pieces)}.h5"
+        with path.open("w+b") as stream, h5py.File(stream, "w") as file:
+            for name in ("data", "indices", "indptr"):
+                file[f"X/{name}"] = getattr(block, name)
+        pieces.append(OnDisk(path, "X", block.shape, block.nnz / block.shape[0], scratch))
+    return pieces[0] if len(pieces) == 1 else Joined(pieces, axis)
+
+
+def transposed(matrix: Matrix) -> Matrix:
+    if isinstance(matrix, InMemory) and not sparse.issparse(matrix.array):
+        return InMemory(matrix.array.T)
+    return spooled(
+        (matrix.rows(span).T.tocsr() for span in spans(matrix.shape[0], rows_at_once(matrix))), axis=1
+    )
+
+
+def _dense_rows(array: Any, span: slice) -> sparse.csr_array:
+    dense = np.ascontiguousarray(array[span], dtype=np.float32)
+    present = dense != 0
+    columns = np.broadcast_to(np.arange(dense.shape[1], dtype=np.int32), dense.shape)[present]
+    indptr = np.append(0, np.cumsum(np.count_nonzero(present, axis=1))).astype(np.int32)
+    return sparse.csr_array((dense[present], columns, indptr), shape=dense.shape)
+
+
+def _compressed_rows(data: Any, indices: Any, indptr: Any, span: slice, width: int) -> sparse.csr_array:
+    bounds = np.asarray(indptr[span.start : span.stop + 1], dtype=np.int64)
+    stored = slice(int(bounds[0]), int(bounds[-1]))
+    arrays = (np.asarray(data[stored], np.float32), np.asarray(indices[stored], np.int32))
+    block = sparse.csr_array((*arrays, (bounds - bounds[0]).astype(np.int32)), shape=(len(bounds) - 1, width))
+    block.check_format()  # the kernels do not check their indices
+    return block

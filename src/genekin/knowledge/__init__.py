@@ -1,0 +1,1 @@
+"""Gene names, the ontology, annotations and the bundled snapshot of them."""

@@ -1,0 +1,75 @@
+"""Genes grouped under terms: propagated GO annotations, pathways, or a GMT."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genekin.core.errors import InputError
+from genekin.core.tables import iter_rows
+from genekin.knowledge.ontology import incidence
+
+
+@dataclass(frozen=True)
+class GeneSets:
+    genes: pd.Index
+    terms: pd.DataFrame  # indexed by id: name, category
+    members: sparse.csr_array  # genes x terms
+    parents: sparse.csr_array  # terms x terms
+
+    @classmethod
+    def of(cls, terms: pd.DataFrame, genes: list[list[str]]) -> Self:
+        """Flat sets, from each term's list of genes."""
+        rows, names = pd.factorize(np.array([gene for some in genes for gene in some], dtype=object))
+        columns = np.repeat(np.arange(len(terms)), [len(some) for some in genes])
+        no_parents = sparse.csr_array((len(terms), len(terms)), dtype=bool)
+        return cls(pd.Index(names), terms, incidence(rows, columns, (len(names), len(terms))), no_parents)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.members.indices, minlength=len(self.terms))
+
+    def renamed(self, symbols: np.ndarray) -> Self:
+        """Genes that get one symbol are merged, and those that get None are dropped."""
+        codes, names = pd.factorize(symbols)
+        kept = np.flatnonzero(codes >= 0)
+        merge = incidence(codes[kept], kept, (len(names), len(codes)))
+        return replace(self, genes=pd.Index(names), members=merge @ self.members).without_empty()
+
+    def on(self, genes: Collection[str]) -> Self:
+        """A row for each of these genes, annotated or not, and the terms that any of them has."""
+        rows = self.genes.get_indexer(pd.Index(genes))
+        known = np.flatnonzero(rows >= 0)
+        members = incidence(known, rows[known], (len(rows), len(self.genes))) @ self.members
+        placed = replace(self, genes=pd.Index(genes), members=members)
+        return placed.with_terms(placed.sizes > 0)
+
+    def with_terms(self, kept: np.ndarray) -> Self:
+        members = self.members[:, kept]
+        members.sort_indices()
+        return replace(self, terms=self.terms[kept], members=members, parents=self.parents[kept][:, kept])
+
+    def without_empty(self) -> Self:
+        annotated = np.diff(self.members.indptr) > 0
+        return replace(self, genes=self.genes[annotated], members=self.members[annotated]).with_terms(
+            self.sizes > 0
+        )
+
+
+def read_gmt(path: Path | str) -> GeneSets:
+    """A set a line: its name, a description, then its genes. Lines of one name are joined."""
+    sets: dict[str, list[str]] = {}
+    for name, *rest in iter_rows(path, "a GMT of gene sets"):
+        if genes := [gene for gene in rest[1:] if gene]:
+            sets.setdefault(name, []).extend(genes)
+    if not sets:
+        raise InputError(
+            f"{path} has no gene sets. Each line of a GMT is a name, a description, then genes, with tabs between."
+        )
+    return GeneSets.of(
+        pd.DataFrame({"name": list(sets), "category": ""}, index=list(sets)), list(sets.values())
+    )

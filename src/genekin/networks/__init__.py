@@ -1,0 +1,1 @@
+"""Similarities between genes, and the rank-standardised networks made from them."""

@@ -1,0 +1,1 @@
+"""Voting, its baselines, and the evidence behind a prediction."""
