@@ -48,9 +48,7 @@ def write_species(species: str, genes: pd.DataFrame, names: pd.DataFrame, releas
         "kind": names["kind"].astype(np.int8),
     }
     store.write_table(columns, f"{species}_names", store.BUNDLE, release)
-    store.write_table(
-        {"symbol": genes.index, **dict(genes.items())}, f"{species}_genes", store.BUNDLE, release
-    )
+    store.write_table({"symbol": genes.index, **dict(genes.items())}, f"{species}_genes", store.BUNDLE, release)
 
 
 def build_human(folder: Path) -> None:
@@ -78,9 +76,7 @@ def build_human(folder: Path) -> None:
     places = places.groupby(places["entrez"].map(symbol_of_entrez)).first()
     genes["chromosome"], genes["start"] = places["chromosome"], places["start"].astype(np.float32)
     genes["housekeeping"] = genes.index.isin(HOUSEKEEPING.split())
-    write_species(
-        "human", genes, pd.concat(names, ignore_index=True), f"NCBI Gene {GO_RELEASE}, HGNC 2024-07"
-    )
+    write_species("human", genes, pd.concat(names, ignore_index=True), f"NCBI Gene {GO_RELEASE}, HGNC 2024-07")
 
 
 def build_mouse(folder: Path) -> None:
@@ -100,9 +96,7 @@ def build_mouse(folder: Path) -> None:
     # Most of these are ribosomal genes without a one-to-one ortholog, but with the same name.
     genes["housekeeping"] = genes.index.str.upper().isin([*HOUSEKEEPING.split(), "HPRT"])
     write_species("mouse", genes, pd.concat(names, ignore_index=True), "GENCODE M32")
-    pairs = pd.DataFrame(
-        {"human": gene_names("human").match(orthologs["human_symbol"]).symbols, "mouse": current}
-    )
+    pairs = pd.DataFrame({"human": gene_names("human").match(orthologs["human_symbol"]).symbols, "mouse": current})
     pairs = pairs.drop_duplicates("human", keep=False).drop_duplicates("mouse", keep=False)
     store.write_table(dict(pairs.items()), "orthologs", store.BUNDLE, "Ensembl one-to-one")
 

@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -7,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from genekin.core.errors import InputError
 
 _PREFIX = ".genekin-unfinished-"
 
@@ -47,7 +50,7 @@ def new_file(target: Path) -> Iterator[Path]:
 def swap_in(draft: Path, target: Path) -> None:
     """Put a folder built in `staging` in the place of `target`, which may exist."""
     aside = draft.parent / "replaced" / target.name
-    aside.parent.mkdir()
+    aside.parent.mkdir(exist_ok=True)
     try:
         with suppress(FileNotFoundError):
             target.rename(aside)
@@ -56,3 +59,11 @@ def swap_in(draft: Path, target: Path) -> None:
         if aside.exists() and not target.exists():
             aside.rename(target)
         raise
+
+
+def check_writable(target: Path) -> None:
+    parent = next(folder for folder in target.parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(
+            f"{target} cannot be written: {parent} is not a folder that you can write in. Give another -o."
+        )

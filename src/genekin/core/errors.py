@@ -36,9 +36,7 @@ def reading(path: Path | str, kind: str) -> Iterator[None]:
     except (PermissionError, IsADirectoryError) as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}. Give a readable file.") from error
     except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path} is not UTF-8 text. Save it again as UTF-8 (in Excel: CSV UTF-8)."
-        ) from error
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8 (in Excel: CSV UTF-8).") from error
     except Exception as error:
         raise InputError(
             f"{path} cannot be read as {kind} ({error}). "

@@ -66,8 +66,6 @@ def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
 
     journal.bar_shown = True
     try:
-        yield from progress.track(
-            items, description, total, console=console.Console(stderr=True), transient=True
-        )
+        yield from progress.track(items, description, total, console=console.Console(stderr=True), transient=True)
     finally:
         journal.bar_shown = False

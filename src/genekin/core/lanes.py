@@ -79,9 +79,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @inline
-def add_rows(
-    sums: Any, panel: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: int, stop: int
-) -> Any:
+def add_rows(sums: Any, panel: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: int, stop: int) -> Any:
     """sums + weights[start:stop] @ panel[rows[start:stop]]"""
     for k in range(np.uint64(start), np.uint64(stop)):
         sums = _add_scaled(sums, panel, rows[k], weights[k])

@@ -1,5 +1,6 @@
 """How an option is declared and checked. The command line is generated from these declarations."""
 
+import inspect
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
@@ -50,10 +51,15 @@ class Options:
     def of(cls, given: dict[str, Any]) -> Self:
         names = [declared.name for declared in fields(cls)]
         for name in given.keys() - set(names):
-            raise InputError(
-                f"There is no option {name!r}.{suggestion(name, names)} See help() for the list."
-            )
+            raise InputError(f"There is no option {name!r}.{suggestion(name, names)} See help() for the list.")
         return cls(**given)
+
+    @classmethod
+    def specs(cls) -> dict[str, tuple[Spec, Any]]:
+        """Each option's declaration and default, a command's own before the shared ones."""
+        declared = {each.name: each for each in fields(cls)}
+        names = [name for base in cls.__mro__ for name in inspect.get_annotations(base)]
+        return {name: (declared[name].metadata["spec"], declared[name].default) for name in names}
 
     def record(self) -> dict[str, Any]:
         """The values, as JSON holds them."""
@@ -70,9 +76,7 @@ def _checked(declared: Any, value: Any) -> Any:
     if spec.kind in ("integer", "number"):
         whole = spec.kind == "integer"
         if not isinstance(value, Integral if whole else Real) or not spec.low <= float(value) <= spec.high:
-            span = (
-                f"of at least {spec.low}" if spec.high == float("inf") else f"from {spec.low} to {spec.high}"
-            )
+            span = f"of at least {spec.low}" if spec.high == float("inf") else f"from {spec.low} to {spec.high}"
             raise InputError(f"{flag} takes a {'whole ' * whole}number {span}, not {value!r}.")
         return int(float(value)) if whole else float(value)
     if spec.choices:

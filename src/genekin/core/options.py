@@ -27,18 +27,14 @@ class InputOptions(SpeciesOptions):
     subset: tuple[str, ...] = option(
         (), "Keep cells by label; != drops them. Repeatable.", "repeated", metavar="COLUMN=VALUE"
     )
-    unit: str = choice(
-        "Unit of the values; log values are used as they are.", "auto", "counts", "tpm", "fpkm", "log"
-    )
+    unit: str = choice("Unit of the values; log values are used as they are.", "auto", "counts", "tpm", "fpkm", "log")
     assay: str = choice("Kind of sequencing.", "auto", "umi", "full-length", "bulk")
     orientation: str = choice("Where a table has its genes.", "auto", "genes-in-rows", "genes-in-columns")
     preset: str = choice("Filters: suited to the assay, or those of Yuan et al.", "auto", "paper")
     no_qc: bool = option(False, "Keep every cell, and every gene that varies.", "flag")
     min_genes: int | None = option(None, "Fewest detected genes in a kept cell.", "integer")
     min_housekeeping: float | None = option(None, "Lowest mean housekeeping value in a kept cell.", "number")
-    min_detected: float | None = option(
-        None, "Least share of cells that detect a kept gene.", "number", high=1
-    )
+    min_detected: float | None = option(None, "Least share of cells that detect a kept gene.", "number", high=1)
     min_mean: float | None = option(None, "A kept gene's log2(mean TPM + 1) exceeds this.", "number")
     max_genes: int | None = option(None, "Keep at most this many best-detected genes.", "integer", low=2)
     cells: int | None = option(None, "Draw this many of the kept cells at random.", "integer", low=3)

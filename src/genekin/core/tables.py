@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import TextIO
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from xopen import xopen
 
 from genekin.core.errors import InputError, reading
@@ -15,6 +18,7 @@ from genekin.core.errors import InputError, reading
 SEPARATORS = ("\t", ";", ",", " ", "|")
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _SNIFFED_LINES = 200
+_WRITTEN_ROWS = 200_000
 # What a spreadsheet would run as a formula, and what would be mistaken for such a text once guarded.
 _FORMULA = r"'*[=+\-@\t\r]"
 
@@ -26,7 +30,7 @@ def suffix_of(path: Path | str) -> str:
 
 
 @contextmanager
-def open_text(path: Path | str, kind: str) -> Iterator[IO[str]]:
+def open_text(path: Path | str, kind: str) -> Iterator[TextIO]:
     with reading(path, kind), xopen(Path(path).expanduser(), "rt", encoding="utf-8-sig", threads=0) as text:
         yield text
 
@@ -59,12 +63,17 @@ def iter_rows(path: Path | str, kind: str) -> Iterator[list[str]]:
 
 
 def write_tsv(table: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would run gets a leading apostrophe, which `read_tsv` removes."""
-    guarded = table.rename(columns=dict(zip(table.columns, _guard(table.columns.to_series()), strict=True)))
-    for name, column in guarded.items():
-        if not pd.api.types.is_numeric_dtype(column):
-            guarded[name] = _guard(column)
-    guarded.to_csv(path, sep="\t", index=False, float_format="%.6g", lineterminator="\n")
+    """Text that a spreadsheet would run gets a leading apostrophe, which `read_tsv` removes.
+
+    Built with Arrow's string functions: pandas takes ten times as long, and Arrow's writer quotes all text.
+    """
+    with path.open("wb") as file:
+        file.write(("\t".join(_fields(table.columns.to_series()).to_pylist()) + "\n").encode())
+        for start in range(0, len(table), _WRITTEN_ROWS):
+            columns = [_fields(column) for _, column in table.iloc[start : start + _WRITTEN_ROWS].items()]
+            lines = pc.binary_join_element_wise(*columns, "\t")
+            file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
+            file.write(b"\n")
 
 
 def read_tsv(path: Path, types: dict[str, str]) -> pd.DataFrame:
@@ -86,7 +95,20 @@ def column_types(table: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def _guard(column: pd.Series) -> pd.Series:
-    text = column.astype("string[pyarrow]")
-    risky = text.str.match(_FORMULA, na=False)
-    return column.astype(object).mask(risky, "'" + text[risky]) if risky.any() else column
+def _fields(column: pd.Series) -> pa.Array:
+    if column.dtype.kind == "b":
+        return pc.if_else(pa.array(column), "True", "False")
+    if column.dtype.kind == "f":
+        return pa.array(significant(column.to_numpy(float)), from_pandas=True).cast(pa.string()).fill_null("")
+    text = pa.table({"text": column})["text"].cast(pa.string()).combine_chunks().fill_null("")
+    if column.dtype.kind in "iu":
+        return text
+    text = pc.if_else(pc.match_substring_regex(text, f"^{_FORMULA}"), pc.binary_join_element_wise("'", text, ""), text)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, '["\t\r\n]'), quoted, text)
+
+
+def significant(values: np.ndarray, digits: int = 6) -> np.ndarray:
+    size = np.abs(np.where(np.isfinite(values) & (values != 0), values, 1))
+    factor = 10.0 ** np.clip(digits - 1 - np.floor(np.log10(size)), 0, 308)
+    return np.rint(values * factor) / factor

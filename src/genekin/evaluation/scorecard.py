@@ -57,9 +57,7 @@ class Scorecard:
     def add_fold(self, fold: int, scores: np.ndarray) -> None:
         """Scores made with the whole fold hidden, judged terms x its genes."""
         members = self._members[fold]
-        rank_members(
-            np.ascontiguousarray(scores, np.float32), members.indptr, members.indices, self._ranks[fold]
-        )
+        rank_members(np.ascontiguousarray(scores, np.float32), members.indptr, members.indices, self._ranks[fold])
 
     def finish(self) -> Evaluation:
         task = self.task

@@ -25,6 +25,7 @@ class Task:
     @classmethod
     def of(cls, gold: GeneSets, genes: pd.Index, seed: int) -> "Task":
         sets = gold.on(genes)
+        sets = sets.with_terms(sets.sizes >= 2)  # a lone gene has no other to be predicted from
         # With GO a single term is the root, which says nothing; in a flat GMT one set is a real label.
         tested = np.flatnonzero(np.diff(sets.members.indptr) >= (2 if gold.parents.nnz else 1))
         if len(tested) < FEWEST_ANNOTATED:
@@ -76,3 +77,7 @@ class Task:
     def gene_of_label(self) -> np.ndarray:
         """The gene of each stored entry of `labels`."""
         return np.repeat(np.arange(self.labels.shape[0]), np.diff(self.labels.indptr))
+
+    def has(self, genes: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """Whether each gene is annotated with its term."""
+        return np.asarray(self.labels[genes, terms]).ravel() if len(genes) else np.zeros(0, bool)

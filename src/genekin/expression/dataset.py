@@ -64,9 +64,7 @@ def interpret(grid: Grid, name: str, options: InputOptions, own_names: OwnNames)
     matrix = transposed(grid.matrix) if in_rows else grid.matrix
     obs, var = (grid.columns, grid.rows) if in_rows else (grid.rows, grid.columns)
     if grid.genes_in_rows != in_rows:
-        notice(
-            f"The genes of {name} are in its {'rows' if in_rows != bool(grid.genes_in_rows) else 'columns'}."
-        )
+        notice(f"The genes of {name} are in its {'rows' if in_rows != bool(grid.genes_in_rows) else 'columns'}.")
     candidates = _name_columns(var)
     species = _species(candidates[0], name, options.species)
     symbols, found = _match(candidates, species)
@@ -82,9 +80,7 @@ def interpret(grid: Grid, name: str, options: InputOptions, own_names: OwnNames)
         obs = obs.assign(**dict(zip(candidates[0][labels], np.vstack(blocks).T, strict=True)))
         symbols[labels] = None
     symbols[_other_features(var) | (candidates[0] == "")] = None
-    return Dataset(
-        name, matrix, obs.rename(columns=str), is_cell, candidates[0], symbols, species, grid.other_layers
-    )
+    return Dataset(name, matrix, obs.rename(columns=str), is_cell, candidates[0], symbols, species, grid.other_layers)
 
 
 def _genes_in_rows(grid: Grid, name: str, options: InputOptions, own_names: OwnNames) -> bool:
@@ -94,9 +90,7 @@ def _genes_in_rows(grid: Grid, name: str, options: InputOptions, own_names: OwnN
     axes = [_name_columns(grid.rows)[0], _name_columns(grid.columns)[0]]
     shares = [_matched_share(names) for names in axes]
     if max(shares) < 0.5 and len(own := own_names()):
-        shares = [
-            max(share, pd.Index(names).isin(own).mean()) for share, names in zip(shares, axes, strict=True)
-        ]
+        shares = [max(share, pd.Index(names).isin(own).mean()) for share, names in zip(shares, axes, strict=True)]
     if not is_table and shares[not grid.genes_in_rows] >= _LEAST_MATCHED:
         return bool(grid.genes_in_rows)
     if max(shares) < _LEAST_MATCHED:
@@ -158,7 +152,8 @@ def _match(candidates: list[np.ndarray], species: str) -> tuple[np.ndarray, np.n
     )
     if counts[AMBIGUOUS]:
         notice(
-            f"Names that fit several genes were not matched: {listing(names[kinds == AMBIGUOUS], 5)}. Ensembl ids would settle them."
+            f"Names that fit several genes were not matched: {listing(names[kinds == AMBIGUOUS], 5)}. Ensembl ids "
+            "would settle them."
         )
     return symbols, kinds <= PREVIOUS
 

@@ -17,11 +17,7 @@ def labels_of(obs: pd.DataFrame, column: str, flag: str) -> pd.Categorical:
     if column not in obs:
         raise InputError(
             f"{flag}: the cells have no column {column!r}.{suggestion(column, obs.columns)} "
-            + (
-                f"They have: {listing(obs.columns, 20)}."
-                if len(obs.columns)
-                else "Give their labels with --obs."
-            )
+            + (f"They have: {listing(obs.columns, 20)}." if len(obs.columns) else "Give their labels with --obs.")
         )
     codes, values = pd.factorize(obs[column])
     texts = [_text(value) for value in values]
@@ -67,9 +63,7 @@ def donor_column(obs: pd.DataFrame, given: str | None) -> str | None:
         return given
     for name in _DONOR_NAMES:
         for column in obs.columns:
-            if re.fullmatch(rf"(?i){name}([_. ]?(id|name))?", column) and len(
-                labels_of(obs, column, "").categories
-            ):
+            if re.fullmatch(rf"(?i){name}([_. ]?(id|name))?", column) and len(labels_of(obs, column, "").categories):
                 return column
     return None
 
@@ -85,9 +79,7 @@ def batch_codes(obs: pd.DataFrame, column: str | None) -> np.ndarray | None:
         )
     if codes.max() == 0:
         return None
-    notice(
-        f"Co-expression is taken within each {column} ({codes.max() + 1:,} of them). --batch none pools them."
-    )
+    notice(f"Co-expression is taken within each {column} ({codes.max() + 1:,} of them). --batch none pools them.")
     return codes
 
 

@@ -42,9 +42,7 @@ class InMemory:
 
     def rows(self, span: slice) -> sparse.csr_array:
         if sparse.issparse(self.array):
-            return _compressed_rows(
-                self.array.data, self.array.indices, self.array.indptr, span, self.shape[1]
-            )
+            return _compressed_rows(self.array.data, self.array.indices, self.array.indptr, span, self.shape[1])
         return _dense_rows(self.array, span)
 
 
@@ -143,9 +141,7 @@ def spooled(blocks: Iterable[sparse.csr_array], axis: int) -> Matrix:
 def transposed(matrix: Matrix) -> Matrix:
     if isinstance(matrix, InMemory) and not sparse.issparse(matrix.array):
         return InMemory(matrix.array.T)
-    return spooled(
-        (matrix.rows(span).T.tocsr() for span in spans(matrix.shape[0], rows_at_once(matrix))), axis=1
-    )
+    return spooled((matrix.rows(span).T.tocsr() for span in spans(matrix.shape[0], rows_at_once(matrix))), axis=1)
 
 
 def _dense_rows(array: Any, span: slice) -> sparse.csr_array:

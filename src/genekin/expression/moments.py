@@ -30,9 +30,7 @@ class Moments:
 
     def add(self, cells: Cells, block: Block, codes: np.ndarray) -> None:
         values, codes = block.values, codes.astype(np.int64)
-        add_moments(
-            values.indptr, values.indices, values.data, cells.scale.to_linear(values.data), codes, self.sums
-        )
+        add_moments(values.indptr, values.indices, values.data, cells.scale.to_linear(values.data), codes, self.sums)
         self.cells += np.bincount(codes[codes >= 0], minlength=len(self.cells))
 
     def pooled(self) -> "Moments":

@@ -30,10 +30,7 @@ def named_inputs(data: Any) -> dict[str, Any]:
         names = [path.name if path else f"input {at}" for at, path in enumerate(paths, 1)]
         if len(set(names)) < len(names):
             shared = os.path.commonpath([path.parent for path in paths if path])
-            names = [
-                str(path.relative_to(shared)) if path else name
-                for path, name in zip(paths, names, strict=True)
-            ]
+            names = [str(path.relative_to(shared)) if path else name for path, name in zip(paths, names, strict=True)]
         if repeated := [name for name in set(names) if names.count(name) > 1]:
             raise InputError(f"{listing(repeated)} is given twice. Give each input once.")
         inputs = dict(zip(["the input"] if paths == [None] else names, items, strict=True))
@@ -46,8 +43,7 @@ def read_cells(inputs: dict[str, Any], options: InputOptions, own_names: OwnName
     """Every cell that `--subset` allows and every gene, before quality control."""
     with timed("read"):
         datasets = [
-            interpret(read_grid(item, options.layer), name, options, own_names)
-            for name, item in inputs.items()
+            interpret(read_grid(item, options.layer), name, options, own_names) for name, item in inputs.items()
         ]
         if len({dataset.species for dataset in datasets}) > 1:
             each = listing(f"{dataset.name}: {dataset.species}" for dataset in datasets)
@@ -68,14 +64,10 @@ def read_cells(inputs: dict[str, Any], options: InputOptions, own_names: OwnName
         source.merge_by_highest, source.negatives_allowed = scale.unit == "log", options.unit == "log"
     genes = source.genes.assign(column=np.arange(len(source.genes)))
     genes_read = max(int(pd.notna(dataset.symbols).sum()) for dataset in datasets)
-    return Cells(
-        source, scale, datasets[0].species, rows, obs.iloc[rows], genes, int(is_cell.sum()), genes_read
-    )
+    return Cells(source, scale, datasets[0].species, rows, obs.iloc[rows], genes, int(is_cell.sum()), genes_read)
 
 
-def open_cells(
-    data: Any, options: InputOptions, own_names: OwnNames = tuple, requested: Collection[str] = ()
-) -> Cells:
+def open_cells(data: Any, options: InputOptions, own_names: OwnNames = tuple, requested: Collection[str] = ()) -> Cells:
     cells = read_cells(named_inputs(data), options, own_names)
     with timed("survey"):
         return filtered(cells, options, requested)

@@ -54,33 +54,25 @@ def filtered(cells: Cells, options: InputOptions, requested: Collection[str] = (
     limits = thresholds_for(cells, options)
     cells, moments = _survey(cells, limits, options.groupby)
     if options.cells is not None and options.cells < len(cells):
-        cells = cells.take(
-            np.random.default_rng(options.seed).choice(len(cells), options.cells, replace=False)
-        )
+        cells = cells.take(np.random.default_rng(options.seed).choice(len(cells), options.cells, replace=False))
         notice(f"{len(cells):,} of the kept cells were drawn at random.")
         cells, moments = _survey(cells, limits, options.groupby)
     genes = moments.describe(cells.genes)
     passing = passing_genes(moments.pooled(), limits)[0]
     if options.groupby and options.preset == "auto" and options.min_detected is None:
         enough = np.maximum(max(_SHARE_OF_A_GROUP, limits.min_detected) * moments.cells, _CELLS_IN_A_GROUP)
-        passing |= (passing_genes(moments, limits) & (moments.sums[..., 0] >= enough[:, None]))[:-1].any(
-            axis=0
-        )
+        passing |= (passing_genes(moments, limits) & (moments.sums[..., 0] >= enough[:, None]))[:-1].any(axis=0)
     on_request = genes.index.isin(requested) & (genes["detected"] * len(cells) > _CELLS_ON_REQUEST - 0.5)
     varies = genes["variance"] > 0
     if constant := int((~varies & (genes["detected"] > 0)).sum()):
         notice(f"{constant:,} genes have one value in every cell and were left out.")
-    ranked = genes[(passing | on_request) & varies].sort_values(
-        ["detected", "mean"], ascending=False, kind="stable"
-    )
+    ranked = genes[(passing | on_request) & varies].sort_values(["detected", "mean"], ascending=False, kind="stable")
     kept = ranked[(np.arange(len(ranked)) < (limits.max_genes or np.inf)) | on_request[ranked.index]]
     if len(kept) < 2:
         raise InputError(
             f"Only {len(kept)} of {len(genes):,} genes pass the filters. Lower --min-detected, or give --no-qc."
         )
-    rule = (
-        f" (detected in {limits.min_detected:.0%} of cells{', or well in one group' * bool(options.groupby)})"
-    )
+    rule = f" (detected in {limits.min_detected:.0%} of cells{', or well in one group' * bool(options.groupby)})"
     notice(
         f"Kept {len(cells):,} of {cells.cells_read:,} cells and {len(kept):,} of {cells.genes_read:,} genes"
         + (f", the best detected of {len(ranked):,} that pass" if len(kept) < len(ranked) else "")

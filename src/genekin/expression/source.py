@@ -64,9 +64,7 @@ class Source:
                 "Remove those genes or cells; write 0 only for 'not detected'."
             )
         if low < 0 and not self.negatives_allowed:
-            raise InputError(
-                f"{name} has negative values. Give counts or TPM, or --unit log if they are logs."
-            )
+            raise InputError(f"{name} has negative values. Give counts or TPM, or --unit log if they are logs.")
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_held": {}, "_held_bytes": 0}
@@ -84,13 +82,9 @@ def pool(datasets: list[Dataset]) -> Source:
     for symbols in each[1:]:
         shared = shared[shared.isin(symbols)]
     if len(shared) < 2:
-        raise InputError(
-            "The input has fewer than two genes, or the inputs share none. Check the gene names."
-        )
+        raise InputError("The input has fewer than two genes, or the inputs share none. Check the gene names.")
     if dropped := len(each[0].append(each[1:]).unique()) - len(shared):
-        notice(
-            f"{dropped:,} genes are missing from some input and were left out; {len(shared):,} are in all."
-        )
+        notice(f"{dropped:,} genes are missing from some input and were left out; {len(shared):,} are in all.")
     shared = shared.sort_values()
     chunks, first_row = [], 0
     for dataset in datasets:
@@ -110,6 +104,4 @@ def _input_names(dataset: Dataset, gene_of_column: np.ndarray, symbols: pd.Index
             f"{len(merged):,} genes occur more than once ({listing(symbols[merged.index], 3)}). "
             "Their values were added; of log values, the highest was taken."
         )
-    return pd.DataFrame(
-        {"input_name": pd.concat([given[~repeated], merged]).sort_index().to_numpy()}, index=symbols
-    )
+    return pd.DataFrame({"input_name": pd.concat([given[~repeated], merged]).sort_index().to_numpy()}, index=symbols)

@@ -42,9 +42,7 @@ class Scale:
 
     def to_linear(self, values: np.ndarray) -> np.ndarray:
         """TPM. Values that came as logs are taken to have had the same divisor."""
-        return np.maximum(np.exp(values * np.float32(np.log(self.log_base))) - 1, 0) * np.float32(
-            self.divisor
-        )
+        return np.maximum(np.exp(values * np.float32(np.log(self.log_base))) - 1, 0) * np.float32(self.divisor)
 
 
 def infer_scale(datasets: list[Dataset], symbols: list[str], options: InputOptions) -> Scale:

@@ -31,9 +31,7 @@ class Annotations:
         rows = self._with_evidence(evidence)
         terms = ontology.positions(rows["term"].cat.categories)[rows["term"].cat.codes]
         if lost := int((terms < 0).sum()):
-            notice(
-                f"{lost:,} annotations were left out: their terms are obsolete or not in GO {ontology.release}."
-            )
+            notice(f"{lost:,} annotations were left out: their terms are obsolete or not in GO {ontology.release}.")
         in_aspect = np.flatnonzero(ontology.terms["aspect"] == aspect)
         parents = ontology.parents[in_aspect][:, in_aspect]
         genes, live = rows["gene"].cat, terms >= 0
@@ -48,15 +46,14 @@ class Annotations:
         return GeneSets(genes.categories, table, members, parents).without_empty()
 
     def _with_evidence(self, evidence: str) -> pd.DataFrame:
-        codes = set(
-            (evidence if isinstance(evidence, str) else ",".join(evidence)).upper().replace(",", " ").split()
-        )
+        codes = set((evidence if isinstance(evidence, str) else ",".join(evidence)).upper().replace(",", " ").split())
         if codes == {"ALL"}:
             return self.rows[self.rows["evidence"] != "ND"]
         present = set(self.rows["evidence"].cat.categories)
         if unknown := codes - present - _EVIDENCE_CODES:
             raise InputError(
-                f"{listing(sorted(unknown))}: not a GO evidence code. Give --evidence from {listing(sorted(present), 30)}."
+                f"{listing(sorted(unknown))}: not a GO evidence code. Give --evidence from "
+                f"{listing(sorted(present), 30)}."
             )
         return self.rows[self.rows["evidence"].isin(codes)]
 
@@ -74,7 +71,8 @@ def stored_annotations(folder: Path, species: str) -> Annotations:
 
 def read_gaf(path: Path | str) -> Annotations:
     """GAF 2.1 or 2.2. NOT rows are left out."""
-    rows, header = [], {}
+    rows = []
+    header: dict[str, str] = {}
     with open_text(path, "a GAF") as text:
         for number, line in enumerate(text, 1):
             if line.startswith(("!", '"!')):

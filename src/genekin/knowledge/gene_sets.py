@@ -55,9 +55,7 @@ class GeneSets:
 
     def without_empty(self) -> Self:
         annotated = np.diff(self.members.indptr) > 0
-        return replace(self, genes=self.genes[annotated], members=self.members[annotated]).with_terms(
-            self.sizes > 0
-        )
+        return replace(self, genes=self.genes[annotated], members=self.members[annotated]).with_terms(self.sizes > 0)
 
 
 def read_gmt(path: Path | str) -> GeneSets:
@@ -70,6 +68,4 @@ def read_gmt(path: Path | str) -> GeneSets:
         raise InputError(
             f"{path} has no gene sets. Each line of a GMT is a name, a description, then genes, with tabs between."
         )
-    return GeneSets.of(
-        pd.DataFrame({"name": list(sets), "category": ""}, index=list(sets)), list(sets.values())
-    )
+    return GeneSets.of(pd.DataFrame({"name": list(sets), "category": ""}, index=list(sets)), list(sets.values()))

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from pathlib import Path
 
+import pandas as pd
+
 from genekin.core.journal import notice, used_release
 from genekin.core.options import KnowledgeOptions
 from genekin.core.tables import suffix_of
@@ -21,9 +23,7 @@ def gold_standard(options: KnowledgeOptions, species: str) -> GeneSets:
     ontology = read_obo(options.ontology) if options.ontology else _stored_ontology(store.BUNDLE)
     annotations = read_gaf(given) if given else stored_annotations(store.BUNDLE, "human")
     used_release("ontology", ontology.release)
-    used_release(
-        "annotations", f"{Path(given).name}, {annotations.release}" if given else annotations.release
-    )
+    used_release("annotations", f"{Path(given).name}, {annotations.release}" if given else annotations.release)
     sets = annotations.gene_sets(ontology, options.aspect, options.evidence)
     return sets if not given and species == "human" else in_species(sets, species)
 
@@ -35,3 +35,12 @@ def in_species(sets: GeneSets, species: str) -> GeneSets:
 
 
 _stored_ontology = lru_cache(maxsize=1)(stored_ontology)
+
+
+def annotated_names(options: KnowledgeOptions) -> pd.Index:
+    """The gene names in the user's own annotations, as written there."""
+    if options.annotations is None:
+        return pd.Index([])
+    if suffix_of(options.annotations) == ".gmt":
+        return read_gmt(options.annotations).genes
+    return read_gaf(options.annotations).rows["gene"].cat.categories

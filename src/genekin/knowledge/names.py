@@ -97,9 +97,7 @@ class GeneNames:
 
     def _repair(self, given: np.ndarray, genes: np.ndarray, kinds: np.ndarray) -> None:
         present = set(given)
-        tries = [
-            (at, name) for at in np.flatnonzero(kinds == UNKNOWN) for name in _spellings(given[at], present)
-        ]
+        tries = [(at, name) for at in np.flatnonzero(kinds == UNKNOWN) for name in _spellings(given[at], present)]
         if not tries:
             return
         tried_genes, tried_kinds = self._look_up([name for _, name in tries], any_case=True)

@@ -54,9 +54,7 @@ def read_obo(path: Path | str) -> Ontology:
 
     with open_text(path, "an OBO ontology") as text:
         graph = obonet.read_obo(text, ignore_obsolete=False)
-    stanzas = {
-        term: tags for term, tags in sorted(graph.nodes(data=True)) if tags.get("namespace") in ASPECTS
-    }
+    stanzas = {term: tags for term, tags in sorted(graph.nodes(data=True)) if tags.get("namespace") in ASPECTS}
     live = {term: tags for term, tags in stanzas.items() if tags.get("is_obsolete") != "true"}
     if not live:
         raise InputError(f"{path} has no Gene Ontology terms. Give go-basic.obo as --ontology.")

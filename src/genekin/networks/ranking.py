@@ -20,9 +20,7 @@ def rank(similarity: Triangle, absolute: bool = False) -> Triangle:
     sample = (np.abs(sample) if absolute else sample)[~np.isnan(sample)]
     centre = np.float32(np.median(sample) if len(sample) else 0)
     parts = spans(len(values), max(2**20, -(-len(values) // min(thread_count(), 8))))
-    counts = sum(
-        each(lambda span: count_bins(values[span], centre, absolute), parts), np.zeros(BINS + 1, np.uint32)
-    )
+    counts = sum(each(lambda span: count_bins(values[span], centre, absolute), parts), np.zeros(BINS + 1, np.uint32))
     filled = np.flatnonzero(counts[:BINS])
     tied = counts[filled].astype(np.float64)
     # In the symmetric matrix each pair stands twice.

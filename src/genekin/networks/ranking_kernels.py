@@ -31,9 +31,7 @@ def count_bins(values: np.ndarray, centre: float, absolute: bool) -> np.ndarray:
 
 
 @kernel
-def look_up_bins(
-    values: np.ndarray, centre: float, absolute: bool, table: np.ndarray, out: np.ndarray
-) -> None:
+def look_up_bins(values: np.ndarray, centre: float, absolute: bool, table: np.ndarray, out: np.ndarray) -> None:
     bins = np.empty(_RUN, np.uint32)
     for start in range(0, len(values), _RUN):
         run, target = values[start : start + _RUN], out[start : start + _RUN]

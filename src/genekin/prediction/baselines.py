@@ -10,7 +10,14 @@ from genekin.networks.ranking import rank
 from genekin.networks.triangle import Triangle
 from genekin.prediction.voting import Electorate, Voting
 
-BASELINES = ("term_frequency", "expression_level", "degree", "shuffled")
+
+def evaluate_all(voting: Voting, means: np.ndarray, seed: int) -> dict[str, Evaluation]:
+    return {
+        "term_frequency": term_frequency(voting.electorate.task),
+        "expression_level": expression_level(voting.electorate, means),
+        "degree": degree(voting),
+        "shuffled": shuffled(voting, seed),
+    }
 
 
 def term_frequency(task: Task) -> Evaluation:

@@ -31,9 +31,7 @@ def gather_evidence(
         pairs = slice(*np.searchsorted(genes, [span.start, span.stop]))
         own = (genes[pairs] - span.start).astype(np.int64)
         strengths = np.abs(rows) if absolute else rows
-        found = top_members(
-            strengths, own, terms[pairs].astype(np.int64), by_term.indptr, by_term.indices, SUPPORTERS
-        )
+        found = top_members(strengths, own, terms[pairs].astype(np.int64), by_term.indptr, by_term.indices, SUPPORTERS)
         return *nearest(rows, NEIGHBOURS, absolute), found, rows[own[:, None], found]
 
     parts = [np.concatenate(part) for part in zip(*similarity.by_rows(gather), strict=True)]

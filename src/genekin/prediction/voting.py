@@ -39,9 +39,7 @@ class Voting:
     def __init__(self, weights: Triangle, electorate: Electorate) -> None:
         self.electorate = electorate
         self.weights = weights.square()
-        self.degrees = np.concatenate(
-            weights.by_rows(lambda span: self.weights[span].sum(axis=1, dtype=np.uint32))
-        )
+        self.degrees = np.concatenate(weights.by_rows(lambda span: self.weights[span].sum(axis=1, dtype=np.uint32)))
         self._shares = (1 / np.maximum(self.degrees, 1)).astype(np.float32)
 
     def evaluate(self, sink: ScoreSink | None = None, place: np.ndarray | None = None) -> Evaluation:
@@ -58,9 +56,7 @@ class Voting:
             pass
         if sink:
             others = np.flatnonzero(task.fold < 0)
-            for _ in imap(
-                lambda span: self._score(others[span], 0, place, [sink]), spans(len(others), 8 * LANES)
-            ):
+            for _ in imap(lambda span: self._score(others[span], 0, place, [sink]), spans(len(others), 8 * LANES)):
                 pass
         return card.finish()
 

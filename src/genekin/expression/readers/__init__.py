@@ -20,9 +20,7 @@ def read_grid(data: Any, layer: str | None) -> Grid:
     if isinstance(data, pd.DataFrame):
         return _without_layers(from_frame(data), layer)
     if not isinstance(data, str | os.PathLike):
-        raise InputError(
-            f"A {type(data).__name__} has no gene names. Give an AnnData, a DataFrame or a path."
-        )
+        raise InputError(f"A {type(data).__name__} has no gene names. Give an AnnData, a DataFrame or a path.")
     path = Path(data).expanduser()
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")

@@ -37,9 +37,7 @@ def read_annotated(path: Path, layer: str | None) -> Grid:
     """The current layout is read directly: importing anndata takes as long as a small run's arithmetic."""
     with open_store(path) as store:
         if "obs" not in store or "var" not in store:
-            raise InputError(
-                f"{path} is not an AnnData file: it has no obs and var. Write it again with anndata."
-            )
+            raise InputError(f"{path} is not an AnnData file: it has no obs and var. Write it again with anndata.")
         if "encoding-type" not in store["obs"].attrs:
             return _read_early_layout(path, layer)
         keys = {"X": "X"} if "X" in store else {}
@@ -61,9 +59,7 @@ def choose_layer(layer: str | None, available: list[str]) -> str:
     return name
 
 
-def _grid(
-    matrix: Matrix, obs: pd.DataFrame, var: pd.DataFrame, by_column: bool, others: tuple[str, ...]
-) -> Grid:
+def _grid(matrix: Matrix, obs: pd.DataFrame, var: pd.DataFrame, by_column: bool, others: tuple[str, ...]) -> Grid:
     return Grid(matrix, var, obs, True, others) if by_column else Grid(matrix, obs, var, False, others)
 
 
@@ -87,7 +83,7 @@ def _column(group: Any, name: str) -> Any:
         return values_of(node)
     if "codes" in node:
         return pd.Categorical.from_codes(node["codes"][...], _column(node, "categories"))
-    return np.where(node["mask"][...], None, values_of(node["values"]).astype(object))
+    return pd.Series(values_of(node["values"]), dtype=object).mask(node["mask"][...]).to_numpy()
 
 
 def values_of(array: Any) -> np.ndarray:

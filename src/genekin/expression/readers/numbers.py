@@ -5,9 +5,7 @@ import re
 from genekin.core.errors import InputError
 
 MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-", "."}
-_GAPS = str.maketrans(
-    dict.fromkeys(" '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}")
-)
+_GAPS = str.maketrans(dict.fromkeys(" '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"))
 _NUMBER = re.compile(r"[+-]?(?=[.,]?\d)[\d.,]+([eE][+-]?\d+)?|[+-]?inf", re.IGNORECASE)
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d{mark}]\d*)?") for mark in ".,"}
 _OTHER = {".": ",", ",": "."}

@@ -77,9 +77,7 @@ class _Parser:
                 self.row_labels.append([row[at] for at in self.textual])
             elif all(text.lower() in MISSING for text in fields):
                 self.valueless.append(name)
-            elif 2 * sum(number_of[text] is None for text in fields) > len(fields) or len(unread) == len(
-                fields
-            ):
+            elif 2 * sum(number_of[text] is None for text in fields) > len(fields) or len(unread) == len(fields):
                 self.column_labels[name] = fields
             else:
                 text, column = fields[unread[0]], self.header[self.numeric[unread[0]]]
@@ -116,14 +114,13 @@ def read_text(path: Path) -> Grid:
         raise _no_table(path)
     if parser.valueless:
         notice(
-            f"{len(parser.valueless):,} lines of {path.name} have no values and were left out, such as {parser.valueless[0]!r}."
+            f"{len(parser.valueless):,} lines of {path.name} have no values and were left out, such as "
+            f"{parser.valueless[0]!r}."
         )
     names = [parser.header[at] or f"column_{at + 1}" for at in parser.textual]
     rows = pd.DataFrame(parser.row_labels, columns=names, dtype=object)
     rows = rows.iloc[:, 1:].set_axis(pd.Index(rows.iloc[:, 0], dtype=object))
-    columns = pd.DataFrame(
-        parser.column_labels, index=[parser.header[at] for at in parser.numeric], dtype=object
-    )
+    columns = pd.DataFrame(parser.column_labels, index=[parser.header[at] for at in parser.numeric], dtype=object)
     return Grid(matrix, rows, columns)
 
 
@@ -163,9 +160,7 @@ def _find_layout(path: Path, head: list[Line]) -> tuple[_Parser, int]:
     header = (header + [""] * width)[:width]
     header[0] = header[0].lstrip("# ")
     if (unnamed := next((at for at in numeric if not header[at]), None)) is not None:
-        raise InputError(
-            f"{path}, line {head[start][0]}: column {unnamed + 1} has no name. Give every column one."
-        )
+        raise InputError(f"{path}, line {head[start][0]}: column {unnamed + 1} has no name. Give every column one.")
     return _Parser(path, separator, header, numeric, textual, NumberStyle(str(path), separator)), start + 1
 
 

@@ -1,0 +1,32 @@
+"""genekin beside the plain pipeline, as whole processes: python benchmarks/speed.py"""
+
+import tempfile
+from pathlib import Path
+
+from common import genekin, measure, plain, show, study, write_dense
+
+
+def main():
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        dense = write_dense(Path(folder) / "dense.h5ad")
+        fresh = {"NUMBA_CACHE_DIR": str(Path(folder) / "kernels")}
+        first, later = (genekin("predict", study("aml_vangalen"), **fresh) for _ in range(2))
+        for name, path, assay in [("aml_vangalen", study("aml_vangalen"), "umi"), ("dense, 300 x 9,000", dense, "log")]:
+            yardstick = plain(path, assay)
+            rows.append(
+                {"Data": name, "Run": "plain", "Seconds": yardstick.seconds, "GB": yardstick.gigabytes, "Speed-up": 1}
+            )
+            for method in ("vote",):
+                cost = genekin("predict", path, "--method", method, repeats=3)
+                ratio = yardstick.seconds / cost.seconds
+                rows.append(
+                    {"Data": name, "Run": method, "Seconds": cost.seconds, "GB": cost.gigabytes, "Speed-up": ratio}
+                )
+    show(rows)
+    print(f"A first run takes {first.seconds - later.seconds:.1f} s longer, to compile its kernels.")
+    print(f"genekin --help takes {measure('-m', 'genekin', '--help').seconds:.2f} s.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from genekin.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The analyses: each composes the layers below, and returns a result."""

@@ -1,0 +1,102 @@
+"""The co-expression network itself."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genekin.analyses.entry import run_info, running, takes
+from genekin.core.atomic import check_writable, new_file
+from genekin.core.errors import InputError
+from genekin.core.h5ad import new_anndata, write_h5ad
+from genekin.core.options import NetworkOptions
+from genekin.core.tables import write_tsv
+from genekin.expression.labels import batch_codes
+from genekin.expression.opening import open_cells
+from genekin.networks.network import Network, build_network, nearest
+from genekin.networks.ranking import FULL_WEIGHT
+from genekin.networks.similarity import Similarities
+
+
+@dataclass(repr=False, eq=False)
+class NetworkResult:
+    """A rank-standardised co-expression network."""
+
+    info: dict[str, Any]
+    genes: pd.DataFrame
+    _network: Network
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """Each gene's `top_k` strongest edges, each pair once: gene_a, gene_b, weight, similarity."""
+        network, similarity = self._network, self._network.similarity
+        count = min(self.info["parameters"]["top_k"], similarity.size - 1)
+        found = np.concatenate(
+            similarity.by_rows(lambda span: nearest(similarity.rows(span, np.nan), count, network.absolute)[0])
+        )
+        own, other = np.nonzero(found >= 0)[0], found[found >= 0].astype(np.int64)
+        low, high = np.minimum(own, other), np.maximum(own, other)
+        places, first = np.unique(high * (high - 1) // 2 + low, return_index=True)
+        names = np.sort(self.genes.index.to_numpy(dtype=object)[np.column_stack([low[first], high[first]])], axis=1)
+        edges = pd.DataFrame(names, columns=["gene_a", "gene_b"])
+        edges = edges.assign(weight=network.weights.packed[places] / FULL_WEIGHT, similarity=similarity.packed[places])
+        return edges.sort_values(["weight", "similarity"], ascending=False, ignore_index=True)
+
+    def to_anndata(self) -> Any:
+        """Genes x genes: weights in X, and similarities in the layer 'similarity'. Both diagonals are zero."""
+        weights = self._network.weights.square() / np.float32(FULL_WEIGHT)
+        layers = {"similarity": self._network.similarity.square()}
+        return new_anndata(weights, self.genes, self.genes, layers=layers, uns={"network": self._network.kind})
+
+    def save(self, file: Path | str, *, overwrite: bool = False) -> Path:
+        """Write the edges as .tsv or .graphml, or the whole network as .h5ad."""
+        target = check_network_file(file, overwrite)
+        with new_file(target) as draft:
+            if target.suffix.lower() == ".tsv":
+                write_tsv(self.edges, draft)
+            elif target.suffix.lower() == ".h5ad":
+                write_h5ad(self.to_anndata(), draft)
+            else:
+                import networkx
+
+                graph = networkx.from_pandas_edgelist(
+                    self.edges.astype({"similarity": float}), "gene_a", "gene_b", True
+                )
+                networkx.write_graphml(graph, draft)
+        return target
+
+    def summary(self) -> str:
+        return self.info["verdict"]
+
+    __repr__ = summary
+
+
+def check_network_file(file: Path | str, overwrite: bool) -> Path:
+    target = Path(file).expanduser().resolve()
+    if target.suffix.lower() not in (".tsv", ".graphml", ".h5ad") or target.is_dir():
+        raise InputError(f"The format of {file} is not known. Give -o a file that ends in .tsv, .graphml or .h5ad.")
+    if target.exists() and not overwrite:
+        raise InputError(f"{file} exists. Give --overwrite to replace it, or another -o.")
+    check_writable(target)
+    return target
+
+
+@takes(NetworkOptions)
+def network(data: Any, **options: Any) -> NetworkResult:
+    """Build a co-expression network.
+
+    Parameters
+    ----------
+    data
+        An AnnData, a DataFrame or a path, or a list of them to pool. It is never modified.
+    """
+    chosen = NetworkOptions.of(options)
+    with running(chosen):
+        cells = open_cells(data, chosen)
+        built = build_network(chosen.network, Similarities(cells, batch_codes(cells.obs, chosen.batch)))
+        verdict = f"A {chosen.network} network of {len(cells.genes):,} genes, from {len(cells):,} cells."
+        genes = cells.genes[["input_name", "detected", "mean"]]
+        return NetworkResult(run_info("network", chosen, cells.describe(), verdict), genes, built)

@@ -1,0 +1,59 @@
+"""The commands. Each imports its analysis only when it runs, so that --help is instant."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+import genekin as gk
+from genekin.cli.plumbing import Commands, options_of, output
+from genekin.core import options
+
+inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+run_folder = output("Folder for the results.")
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(gk.__version__, prog_name="genekin")
+def genekin() -> None:
+    """What genes do in your own tissue, from single-cell or bulk RNA-seq."""
+
+
+@genekin.command()
+@output("Folder for the results.", default="genekin-demo", show_default=True)
+@options_of(options.PredictOptions)
+def demo(**given: Any) -> None:
+    """Run predict on the bundled oligodendroglioma cells."""
+    _run(gk.demo, **given)
+
+
+@genekin.command()
+@inputs
+@run_folder
+@options_of(options.PredictOptions)
+def predict(inputs: tuple[str, ...], **given: Any) -> None:
+    """Predict the functions of every gene, and evaluate them."""
+    _run(gk.predict, inputs, **given)
+
+
+@genekin.command()
+@inputs
+@output("File for the network: top edges as .tsv or .graphml, or all of it as .h5ad.", "FILE")
+@options_of(options.NetworkOptions)
+def network(inputs: tuple[str, ...], **given: Any) -> None:
+    """Write the co-expression network itself."""
+    from genekin.analyses.network import check_network_file
+
+    _run(gk.network, inputs, check=check_network_file, **given)
+
+
+def _run(
+    analysis: Callable[..., Any], *data: Any, output: str, overwrite: bool, check: Any = None, **given: Any
+) -> None:
+    from genekin.runs.folder import check_destination
+
+    (check or check_destination)(output, overwrite)
+    result = analysis(*data, **given)
+    saved = result.save(output, overwrite=overwrite)
+    if not given["quiet"]:
+        click.echo(f"\n{result.summary()}\n\nSaved in {output}" + "; open report.html there." * saved.is_dir())

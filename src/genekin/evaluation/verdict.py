@@ -1,0 +1,59 @@
+"""Whether a method predicts better than its baselines, in plain words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genekin.core.stats import t_above_zero
+from genekin.evaluation.scorecard import Evaluation
+
+# The folds share their training genes, so the test over them is held to a strict level and a least size.
+_LEVEL, _LEAST_GAIN = 0.005, 0.015
+_WORDS = {
+    "term_frequency": "term frequency",
+    "expression_level": "expression level",
+    "degree": "node degree",
+    "shuffled": "shuffled gene names",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    signal: str  # none, weak, clear or unknown
+    text: str
+
+
+def above_chance(method: Evaluation) -> bool:
+    return method.metrics["auroc"] >= 0.5 + _LEAST_GAIN and t_above_zero(method.fold_auroc - 0.5) < _LEVEL
+
+
+def judge(method: Evaluation, baselines: dict[str, Evaluation]) -> Verdict:
+    auroc, fmax, common = (
+        method.metrics["auroc"],
+        method.metrics["fmax"],
+        baselines["term_frequency"].metrics["fmax"],
+    )
+    fmax_text = f"Fmax is {fmax:.3f}, against {common:.3f} for giving every gene the commonest terms."
+    if np.isnan(auroc):
+        return Verdict(
+            "unknown", f"No term has 20 to 1,000 of these genes, so the signal cannot be judged. {fmax_text}"
+        )
+    if not above_chance(method):
+        return Verdict(
+            "none",
+            f"No signal: this data does not predict function better than chance (AUROC {auroc:.3f}; chance is 0.5). "
+            "Do not rely on the predictions. Check the gene names, or add cells.",
+        )
+    name = max(baselines, key=lambda name: baselines[name].metrics["auroc"])
+    best = baselines[name]
+    figures = (
+        f"AUROC {auroc:.3f} on held-out genes, against {best.metrics['auroc']:.3f} "
+        f"for the best baseline ({_WORDS[name]})"
+    )
+    if auroc < best.metrics["auroc"] + _LEAST_GAIN or t_above_zero(method.fold_auroc - best.fold_auroc) >= 0.05:
+        return Verdict(
+            "weak",
+            "Weak signal: this data predicts function above chance, but not clearly better than the baselines: "
+            f"{figures}. {fmax_text}",
+        )
+    return Verdict("clear", f"This data predicts function better than the baselines: {figures}. {fmax_text}")

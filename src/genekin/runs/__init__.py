@@ -1,0 +1,1 @@
+"""A run as plain tables and metadata, and its folder."""

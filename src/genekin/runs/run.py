@@ -1,0 +1,37 @@
+"""A run: everything that its tables, plots and report need, without the input."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from genekin.core.errors import InputError
+
+FORMAT = 1
+
+
+@dataclass(repr=False, eq=False)
+class Run:
+    info: dict[str, Any]  # run.json
+    tables: dict[str, pd.DataFrame]  # the TSV files
+    details: dict[str, pd.DataFrame]  # what figures and explanations draw on
+
+    @property
+    def command(self) -> str:
+        return self.info["command"]
+
+    @property
+    def verdict(self) -> str:
+        """The finding, in plain words."""
+        return self.info["verdict"]
+
+    @property
+    def notices(self) -> list[str]:
+        """What was read, filtered and assumed."""
+        return self.info["notices"]
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Any table of the run, by the name of its file."""
+        if name not in self.tables and name not in self.details:
+            raise InputError(f"This {self.command} run has no {name} table. It comes from another command or option.")
+        return self.tables[name] if name in self.tables else self.details[name]

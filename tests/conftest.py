@@ -1,0 +1,58 @@
+import os
+
+import pytest
+from hypothesis import settings
+from synthetic import planted_cells, write_gmt
+
+import genekin as gk
+
+settings.register_profile("quick", deadline=None, derandomize=True, max_examples=25, database=None)
+settings.load_profile("quick")
+os.environ["MPLBACKEND"] = "Agg"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["GENEKIN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public studies, which a clone does not have."""
+    from common import DATA
+
+    if not DATA.is_dir():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs the public studies in {DATA}")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def study(data):
+    from common import study
+
+    return study
+
+
+@pytest.fixture(scope="session")
+def planted():
+    return planted_cells()
+
+
+@pytest.fixture(scope="session")
+def modules(planted, tmp_path_factory):
+    """A GMT of the planted modules."""
+    return write_gmt(planted, tmp_path_factory.mktemp("sets") / "modules.gmt")
+
+
+@pytest.fixture(scope="session")
+def voted(planted, modules):
+    return gk.predict(planted, annotations=modules, method="vote", save_scores=True, quiet=True)
+
+
+@pytest.fixture
+def cli():
+    from click.testing import CliRunner
+
+    from genekin.cli.commands import genekin
+
+    return lambda *arguments: CliRunner().invoke(genekin, [str(each) for each in arguments], catch_exceptions=False)

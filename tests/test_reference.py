@@ -1,0 +1,68 @@
+"""Agreement with the R code of Yuan et al., to the tolerances in reference/README.md."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from synthetic import as_cells
+
+from genekin.core.options import NETWORKS
+from genekin.evaluation.task import Task
+from genekin.knowledge.gene_sets import GeneSets
+from genekin.networks.network import build_network
+from genekin.networks.ranking import FULL_WEIGHT
+from genekin.networks.similarity import Similarities
+from genekin.prediction.voting import Electorate, Voting
+
+
+def read(name, **options):
+    return pd.read_csv(next((Path(__file__).parent / "reference").glob(f"{name}.tsv*")), sep="\t", **options)
+
+
+GENES = read("expression", index_col=0).index
+
+
+@pytest.fixture(scope="module")
+def similarities():
+    return Similarities(as_cells(read("expression", index_col=0).to_numpy().T))
+
+
+@pytest.fixture(scope="module")
+def task():
+    members = read("annotations").groupby("term")["gene"].agg(list)
+    sets = GeneSets.of(pd.DataFrame(index=members.index), members.tolist()).on(GENES)
+    information = read("information_content", index_col=0)["ic"][sets.terms.index].to_numpy()
+    fold = read("folds", index_col=0)["fold"].reindex(GENES, fill_value=0).to_numpy() - 1
+    return Task(sets, information, fold, np.flatnonzero(sets.sizes >= 5))
+
+
+def at_pairs(triangle, table):
+    return triangle.square()[GENES.get_indexer(table["gene_a"]), GENES.get_indexer(table["gene_b"])]
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_network_and_its_metrics(kind, similarities, task):
+    network, raw, weights = build_network(kind, similarities), read("similarity"), read("weights")
+    if kind in raw:
+        assert_allclose(at_pairs(network.similarity, raw), raw[kind], atol=1e-5, rtol=0)
+    assert_allclose(at_pairs(network.weights, weights) / FULL_WEIGHT, weights[kind], atol=2e-3, rtol=0)
+    ours = Voting(network.weights, Electorate(task)).evaluate().metrics
+    theirs = read("summary", index_col=0).rename(columns={"avg_auroc": "auroc"}).loc[kind]
+    assert_allclose([ours[name] for name in theirs.index], theirs, atol=1e-3, rtol=0)
+
+
+def test_scores_curves_and_term_auroc(similarities, task):
+    scores = pd.DataFrame(np.nan, index=GENES, columns=task.sets.terms.index).to_numpy(copy=True)
+
+    def keep(genes, block):
+        scores[genes] = block[:, : len(genes)].T
+
+    evaluation = Voting(build_network("pearson", similarities).weights, Electorate(task)).evaluate(keep)
+    theirs = read("pearson_scores", index_col=0)
+    ours = pd.DataFrame(scores, index=GENES, columns=task.sets.terms.index).loc[theirs.index, theirs.columns]
+    assert_allclose(ours, theirs, atol=1e-4, rtol=0)
+    assert_allclose(evaluation.curves, read("pearson_curves"), atol=1e-3, rtol=0)
+    auroc = read("pearson_term_auroc", index_col=0)["auroc"]
+    assert_allclose(pd.Series(evaluation.term_auroc, task.sets.terms.index)[auroc.index], auroc, atol=1e-2, rtol=0)
