@@ -107,6 +107,10 @@ def main(data: Path) -> None:
     build_mouse(folder)
     read_obo(folder / f"go/{GO_RELEASE}/go-basic.obo.gz").save(store.BUNDLE)
     read_gaf(folder / f"go/{GO_RELEASE}/human.gaf.gz").save(store.BUNDLE, "human")
+    edges = read(folder / "ppi/string_v12.0_human_physical_ge900.tsv.gz")[["gene_a", "gene_b"]]
+    store.write_table(
+        dict(edges.items()), "human_ppi", store.BUNDLE, "STRING v12.0, physical links of score 900 or more"
+    )
     shutil.copyfile(data / "expression/oligo_tirosh/oligo_tirosh.h5ad", store.EXAMPLE)
 
 

@@ -34,9 +34,7 @@ class NetworkResult:
         """Each gene's `top_k` strongest edges, each pair once: gene_a, gene_b, weight, similarity."""
         network, similarity = self._network, self._network.similarity
         count = min(self.info["parameters"]["top_k"], similarity.size - 1)
-        found = np.concatenate(
-            similarity.by_rows(lambda span: nearest(similarity.rows(span, np.nan), count, network.absolute)[0])
-        )
+        found = np.concatenate(similarity.by_rows(lambda span: nearest(network.rows(span), count, network.absolute)[0]))
         own, other = np.nonzero(found >= 0)[0], found[found >= 0].astype(np.int64)
         low, high = np.minimum(own, other), np.maximum(own, other)
         places, first = np.unique(high * (high - 1) // 2 + low, return_index=True)

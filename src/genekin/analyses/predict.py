@@ -2,26 +2,22 @@
 
 from typing import Any
 
-import numpy as np
-
 from genekin.analyses import predict_tables as tables
 from genekin.analyses.entry import run_info, running, takes
+from genekin.analyses.hits import hits_table, match_hits
 from genekin.analyses.predict_result import PredictResult
+from genekin.analyses.predictors import by_model, by_voting
 from genekin.core.h5ad import new_anndata
 from genekin.core.journal import timed
 from genekin.core.options import PredictOptions
 from genekin.evaluation.task import Task
-from genekin.evaluation.verdict import judge
-from genekin.expression.labels import batch_codes
-from genekin.expression.opening import open_cells
+from genekin.evaluation.verdict import judge_run
+from genekin.expression.opening import named_inputs, read_cells
+from genekin.expression.quality import filtered
 from genekin.knowledge import store
-from genekin.knowledge.gold import annotated_names, gold_standard
-from genekin.networks.network import build_network
-from genekin.networks.similarity import Similarities
-from genekin.prediction import baselines
+from genekin.knowledge.gene_lists import read_gene_list
+from genekin.knowledge.gold import Knowledge
 from genekin.prediction.evidence import gather_evidence
-from genekin.prediction.shortlist import VoteShortlist
-from genekin.prediction.voting import Electorate, Voting
 
 
 @takes(PredictOptions)
@@ -35,41 +31,38 @@ def predict(data: Any, **options: Any) -> PredictResult:
     """
     chosen = PredictOptions.of(options)
     with running(chosen):
-        cells = open_cells(data, chosen, lambda: annotated_names(chosen))
+        knowledge = Knowledge(chosen)
+        names = None if chosen.genes is None else read_gene_list(chosen.genes, "the --genes list")
+        everything = read_cells(named_inputs(data), chosen, knowledge.own_names)
+        hits = None if names is None else match_hits(names, everything)
+        cells = filtered(everything, chosen, () if hits is None else hits["gene"].tolist())
         with timed("knowledge"):
-            task = Task.of(gold_standard(chosen, cells.species), cells.genes.index, chosen.seed)
-        network = build_network(chosen.network, Similarities(cells, batch_codes(cells.obs, chosen.batch)))
-        shortlist = VoteShortlist(task)
-        scores = np.zeros(task.labels.shape if chosen.save_scores else 0, np.float32)
-
-        def keep(genes: np.ndarray, block: np.ndarray) -> None:
-            shortlist(genes, block)
-            if chosen.save_scores:
-                scores[genes] = block[:, : len(genes)].T
-
-        with timed("voting"):
-            voting = Voting(network.weights, Electorate(task))
-            vote = voting.evaluate(keep)
-        with timed("baselines"):
-            floors = baselines.evaluate_all(voting, cells.genes["mean"].to_numpy(), chosen.seed)
-        listed = shortlist.table()
+            task = Task.of(knowledge.gold(cells.species), cells.genes.index, chosen.seed)
+        outcome = (
+            by_voting(cells, task, chosen) if chosen.method == "vote" else by_model(cells, task, chosen, knowledge)
+        )
+        verdict, evaluation = judge_run(outcome.evaluations, outcome.baselines), outcome.evaluations[chosen.method]
+        # Probabilities that beat their base rates in data without signal are luck.
+        listed = outcome.shortlist[:0] if chosen.method == "model" and not verdict.usable else outcome.shortlist
         evidence = gather_evidence(
-            network.similarity, task, listed["gene"].to_numpy(), listed["term"].to_numpy(), network.absolute
+            outcome.similarity, task, listed["gene"].to_numpy(), listed["term"].to_numpy(), outcome.absolute
         )
-        predictions = tables.predictions_table(task, listed, evidence.support)
-        verdict, evaluations = judge(vote, floors), {"vote": vote} | floors
-        result = PredictResult(
-            run_info("predict", chosen, cells.describe(), verdict.text, signal=verdict.signal),
-            {
-                "predictions": predictions.sort_values("lift", ascending=False, kind="stable", ignore_index=True),
-                "metrics": tables.metrics_table(evaluations),
-                "genes": tables.genes_table(cells, task, vote),
-                "terms": tables.terms_table(task, vote),
-            },
-            {"curves": tables.curves_table(evaluations)},
-        )
-        if chosen.save_scores:
-            result._scores = new_anndata(scores, cells.genes[["input_name"]], task.sets.terms[["name"]])
+        evaluations = outcome.evaluations | outcome.baselines
+        public = {
+            "predictions": tables.predictions_table(task, listed, evidence.support),
+            "metrics": tables.metrics_table(evaluations),
+            "genes": tables.genes_table(cells, task, evaluation),
+            "terms": tables.terms_table(task, evaluation),
+        }
+        if hits is not None:
+            public["hits"] = hits_table(
+                hits, everything, cells, chosen.groupby, outcome.similarity, public["predictions"]
+            )
+        details = {"curves": tables.curves_table(evaluations)} | tables.evidence_tables(task, listed, evidence)
+        info = run_info("predict", chosen, cells.describe(), verdict.text, signal=verdict.signal)
+        result = PredictResult(info, public, details | tables.knowledge_tables(task))
+        if outcome.scores is not None:
+            result._scores = new_anndata(outcome.scores, cells.genes[["input_name"]], task.sets.terms[["name"]])
         return result
 
 

@@ -2,40 +2,49 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from genekin.core.texts import joined, named
 from genekin.evaluation.scorecard import Evaluation
 from genekin.evaluation.task import Task
 from genekin.expression.cells import Cells
-
-
-def named(positions: np.ndarray | pd.Series, names: pd.Index | pd.Series) -> np.ndarray:
-    return names.to_numpy(dtype=object)[positions]
-
-
-def joined(owners: np.ndarray | pd.Series, items: np.ndarray, count: int, separator: str = ", ") -> np.ndarray:
-    """For each of `count` owners, its items as one text. Owners must ascend."""
-    bounds = np.searchsorted(owners, np.arange(count + 1)).astype(np.int32)
-    lists = pa.ListArray.from_arrays(bounds, pa.array(items, pa.string()))
-    return pc.binary_join(lists, separator).to_numpy(zero_copy_only=False)
+from genekin.prediction.evidence import Evidence
 
 
 def predictions_table(task: Task, shortlist: pd.DataFrame, support: pd.DataFrame) -> pd.DataFrame:
-    """In the order of `shortlist`."""
+    """A gene's rows stand together, best first, and genes follow their best rows."""
     genes, terms, sets = shortlist["gene"].to_numpy(), shortlist["term"].to_numpy(), task.sets
     names = {
         "gene": named(genes, sets.genes),
         "term": named(terms, sets.terms.index),
         "name": named(terms, sets.terms["name"]),
     }
-    return (
-        pd.DataFrame(names)
-        .join(shortlist.drop(columns=["gene", "term"]))
-        .assign(
-            known=task.has(genes, terms),
-            supporting_genes=joined(support["row"], named(support["neighbour"], sets.genes), len(shortlist)),
-        )
+    table = pd.DataFrame(names).join(shortlist.drop(columns=["gene", "term"]))
+    table.insert(7, "known", task.has(genes, terms))
+    table.insert(8, "supporting_genes", joined(support["row"], named(support["neighbour"], sets.genes), len(table)))
+    strength = (table["probability"] * np.log(table["lift"])).fillna(table["lift"])
+    table = table.iloc[np.lexsort([genes, -strength.groupby(genes).transform("max")])]
+    supported = (table["supporting_genes"] != "") | (table.get("interacting_genes", "") != "")
+    return table[supported].reset_index(drop=True)
+
+
+def evidence_tables(task: Task, shortlist: pd.DataFrame, evidence: Evidence) -> dict[str, pd.DataFrame]:
+    support = evidence.support.join(shortlist[["gene", "term"]], on="row")[["gene", "term", "neighbour", "correlation"]]
+    return {"neighbours": with_names(evidence.neighbours, task), "support": with_names(support, task)}
+
+
+def knowledge_tables(task: Task) -> dict[str, pd.DataFrame]:
+    annotations = pd.DataFrame({"gene": task.gene_of_label, "term": task.labels.indices})
+    edges = pd.DataFrame(dict(zip(("term", "parent"), task.sets.parents.nonzero(), strict=True)))
+    return {"annotations": with_names(annotations, task), "parents": with_names(edges, task)}
+
+
+def with_names(table: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Positions become categories, which keeps long tables small."""
+    names = dict.fromkeys(("gene", "neighbour"), task.sets.genes) | dict.fromkeys(
+        ("term", "parent"), task.sets.terms.index
+    )
+    return table.assign(
+        **{column: pd.Categorical.from_codes(table[column], names[column]) for column in table if column in names}
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from genekin.core.errors import InputError
 from genekin.core.option_fields import Options, choice, option
 
 NETWORKS = ("pearson", "spearman", "pearson_abs", "spearman_abs")
@@ -49,7 +50,15 @@ class KnowledgeOptions(Options):
     annotations: Any = option(None, "Your own annotations. Default: GO.", "source", metavar="GAF|GMT")
     ontology: Any = option(None, "Your own release of the ontology.", "source", metavar="OBO")
     aspect: str = choice("GO aspect: process, molecular function or component.", "BP", "MF", "CC")
-    evidence: str = option(EXPERIMENTAL_EVIDENCE, "GO evidence codes to accept, or 'all'.", metavar="CODES")
+    evidence: str | None = option(
+        None, f"GO evidence codes to accept, or 'all'. Default: {EXPERIMENTAL_EVIDENCE}.", metavar="CODES"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProteinOptions(Options):
+    ppi: Any = option(None, "Protein network: a STRING links file, or two columns of genes.", "source", metavar="FILE")
+    ppi_score: int = option(700, "Least combined_score of a STRING link.", "integer", high=1000)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +73,17 @@ class NetworkOptions(CoexpressionOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictOptions(KnowledgeOptions, CoexpressionOptions):
-    method: str = choice("How to predict.", "vote")
+class PredictOptions(KnowledgeOptions, ProteinOptions, CoexpressionOptions):
+    method: str = choice("How to predict: the calibrated model, or neighbor voting.", "model", "vote")
+    genes: Any = option(
+        None, "Genes to keep wherever the data allows, and to report in hits.tsv.", "source", metavar="LIST"
+    )
+    with_ppi: bool = option(False, "Let the model use the protein network too.", "flag")
     save_scores: bool = option(False, "Keep every gene's score for every term (scores.h5ad).", "flag")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.ppi is not None and not self.with_ppi:
+            raise InputError("--ppi is used only with --with-ppi. Give both, or neither.")
+        if self.with_ppi and self.method == "vote":
+            raise InputError("Voting does not use the protein network. Give --method model, or leave out --with-ppi.")

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -60,3 +60,8 @@ def each(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
 def spans(length: int, step: int) -> list[slice]:
     """Consecutive slices of at most `step` that cover `length`."""
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def blas_per_thread() -> AbstractContextManager:
+    """For a parallel loop that calls BLAS. Inside another such loop, the limit is already set."""
+    return threadpool_limits(1, "blas") if thread_count() > 1 else nullcontext()

@@ -9,10 +9,12 @@ from scipy import sparse
 
 from genekin.core.errors import InputError
 from genekin.knowledge.gene_sets import GeneSets
+from genekin.knowledge.ontology import incidence, lineage
 
 FOLDS = 10
 JUDGED_SIZES = (20, 1000)
 FEWEST_ANNOTATED = 10
+_NARROW_SHARE, _MOST_WITH_OUTSIDERS = 0.25, 10_000
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,16 @@ class Task:
                 f"Only {len(tested)} of the {len(genes):,} kept genes have annotations, and at least "
                 f"{FEWEST_ANNOTATED} are needed. Check that the gene names, --species and --annotations agree."
             )
+        rng = np.random.default_rng(seed)
+        if not gold.parents.nnz and len(tested) < _NARROW_SHARE * len(genes):
+            # A few sets cannot serve as each other's negatives, so the genes outside them do.
+            outside = np.setdiff1d(np.arange(len(genes)), tested)
+            outside = rng.permutation(outside[np.argsort(genes[outside].to_numpy(dtype=object))])
+            tested = np.concatenate([tested, outside[: max(_MOST_WITH_OUTSIDERS - len(tested), 0)]])
         # Drawn by name, so that the order of the input does not matter.
         by_name = tested[np.argsort(genes[tested].to_numpy(dtype=object))]
         fold = np.full(len(genes), -1)
-        fold[np.random.default_rng(seed).permutation(by_name)] = np.arange(len(tested)) % FOLDS
+        fold[rng.permutation(by_name)] = np.arange(len(tested)) % FOLDS
         whole_sizes = gold.sizes[gold.terms.index.get_indexer(sets.terms.index)]
         low, high = JUDGED_SIZES
         sizes = sets.sizes
@@ -61,7 +69,22 @@ class Task:
 
     @cached_property
     def tested(self) -> np.ndarray:
-        return np.flatnonzero(self.fold >= 0)
+        """The genes of the gene-centric metrics."""
+        return self.annotated[self.fold[self.annotated] >= 0]
+
+    @cached_property
+    def training(self) -> np.ndarray:
+        """The genes of all folds, fold by fold."""
+        return np.concatenate(self.folds)
+
+    @cached_property
+    def training_labels(self) -> sparse.csr_array:
+        """`labels`, with the rows of other genes empty."""
+        return incidence(self.training, self.training, (len(self.fold), len(self.fold))) @ self.labels
+
+    @cached_property
+    def lineage(self) -> sparse.csr_array:
+        return lineage(self.sets.parents)
 
     @cached_property
     def folds(self) -> list[np.ndarray]:

@@ -21,6 +21,20 @@ _WORDS = {
 class Verdict:
     signal: str  # none, weak, clear or unknown
     text: str
+    usable: bool = True  # whether anything, the protein network included, predicts above chance
+
+
+def judge_run(methods: dict[str, Evaluation], baselines: dict[str, Evaluation]) -> Verdict:
+    """The verdict is on the cells: what a protein network adds is told apart."""
+    chosen = next(iter(methods.values()))
+    if "model_expression_only" not in methods:
+        return judge(chosen, baselines)
+    alone = judge(methods["model_expression_only"], baselines)
+    added = (
+        f" That is expression alone. With the protein network AUROC is {chosen.metrics['auroc']:.3f}, which flatters "
+        "it: the network and GO draw on the same literature, and neither knows your tissue."
+    )
+    return Verdict(alone.signal, alone.text + added, alone.usable or above_chance(chosen))
 
 
 def above_chance(method: Evaluation) -> bool:
@@ -43,6 +57,7 @@ def judge(method: Evaluation, baselines: dict[str, Evaluation]) -> Verdict:
             "none",
             f"No signal: this data does not predict function better than chance (AUROC {auroc:.3f}; chance is 0.5). "
             "Do not rely on the predictions. Check the gene names, or add cells.",
+            usable=False,
         )
     name = max(baselines, key=lambda name: baselines[name].metrics["auroc"])
     best = baselines[name]
@@ -56,4 +71,10 @@ def judge(method: Evaluation, baselines: dict[str, Evaluation]) -> Verdict:
             "Weak signal: this data predicts function above chance, but not clearly better than the baselines: "
             f"{figures}. {fmax_text}",
         )
-    return Verdict("clear", f"This data predicts function better than the baselines: {figures}. {fmax_text}")
+    chance = baselines["term_frequency"].metrics["average_precision"]
+    precision_text = (
+        f"A term's average precision is {method.metrics['average_precision']:.3f}, where its base rate is {chance:.3f}."
+    )
+    return Verdict(
+        "clear", f"This data predicts function better than the baselines: {figures}. {precision_text} {fmax_text}"
+    )

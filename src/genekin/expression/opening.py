@@ -1,7 +1,6 @@
 """From what the user gave to `Cells`."""
 
 import os
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +66,8 @@ def read_cells(inputs: dict[str, Any], options: InputOptions, own_names: OwnName
     return Cells(source, scale, datasets[0].species, rows, obs.iloc[rows], genes, int(is_cell.sum()), genes_read)
 
 
-def open_cells(data: Any, options: InputOptions, own_names: OwnNames = tuple, requested: Collection[str] = ()) -> Cells:
-    cells = read_cells(named_inputs(data), options, own_names)
-    with timed("survey"):
-        return filtered(cells, options, requested)
+def open_cells(data: Any, options: InputOptions, own_names: OwnNames = tuple) -> Cells:
+    return filtered(read_cells(named_inputs(data), options, own_names), options)
 
 
 def _pooled_obs(datasets: list[Dataset]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from genekin.core.errors import InputError
-from genekin.core.journal import notice, track
+from genekin.core.journal import notice, timed, track
 from genekin.core.options import InputOptions
 from genekin.expression.cells import Cells
 from genekin.expression.labels import labels_of
@@ -52,7 +52,8 @@ def thresholds_for(cells: Cells, options: InputOptions) -> Thresholds:
 def filtered(cells: Cells, options: InputOptions, requested: Collection[str] = ()) -> Cells:
     """The cells and genes that pass, with the genes ordered best detected first, as the kernels want them."""
     limits = thresholds_for(cells, options)
-    cells, moments = _survey(cells, limits, options.groupby)
+    with timed("survey"):
+        cells, moments = _survey(cells, limits, options.groupby)
     if options.cells is not None and options.cells < len(cells):
         cells = cells.take(np.random.default_rng(options.seed).choice(len(cells), options.cells, replace=False))
         notice(f"{len(cells):,} of the kept cells were drawn at random.")

@@ -26,13 +26,13 @@ class Annotations:
         columns = {name: pa.array(column) for name, column in self.rows.items()}
         store.write_table(columns, f"{species}_go", folder, self.release)
 
-    def gene_sets(self, ontology: Ontology, aspect: str, evidence: str) -> GeneSets:
+    def gene_sets(self, ontology: Ontology, aspect: str | None, evidence: str) -> GeneSets:
         """Each term's genes, its descendants' included."""
         rows = self._with_evidence(evidence)
         terms = ontology.positions(rows["term"].cat.categories)[rows["term"].cat.codes]
-        if lost := int((terms < 0).sum()):
+        if aspect and (lost := int((terms < 0).sum())):
             notice(f"{lost:,} annotations were left out: their terms are obsolete or not in GO {ontology.release}.")
-        in_aspect = np.flatnonzero(ontology.terms["aspect"] == aspect)
+        in_aspect = np.flatnonzero((ontology.terms["aspect"] == aspect) | (aspect is None))
         parents = ontology.parents[in_aspect][:, in_aspect]
         genes, live = rows["gene"].cat, terms >= 0
         direct = incidence(genes.codes[live], terms[live], (len(genes.categories), len(ontology.terms)))
@@ -48,7 +48,7 @@ class Annotations:
     def _with_evidence(self, evidence: str) -> pd.DataFrame:
         codes = set((evidence if isinstance(evidence, str) else ",".join(evidence)).upper().replace(",", " ").split())
         if codes == {"ALL"}:
-            return self.rows[self.rows["evidence"] != "ND"]
+            return self.rows
         present = set(self.rows["evidence"].cat.categories)
         if unknown := codes - present - _EVIDENCE_CODES:
             raise InputError(

@@ -1,46 +1,68 @@
-"""The gold standard that the options ask for, in the symbols of the data's species."""
+"""The annotations that the options ask for, in the symbols of the data's species."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pandas as pd
 
-from genekin.core.journal import notice, used_release
-from genekin.core.options import KnowledgeOptions
+from genekin.core.journal import used_release
+from genekin.core.options import EXPERIMENTAL_EVIDENCE, KnowledgeOptions
 from genekin.core.tables import suffix_of
 from genekin.knowledge import store
-from genekin.knowledge.gaf import read_gaf, stored_annotations
+from genekin.knowledge.gaf import Annotations, read_gaf, stored_annotations
 from genekin.knowledge.gene_sets import GeneSets, read_gmt
-from genekin.knowledge.names import likely_species, symbols_in
-from genekin.knowledge.ontology import read_obo, stored_ontology
-
-
-def gold_standard(options: KnowledgeOptions, species: str) -> GeneSets:
-    given = options.annotations
-    if given is not None and suffix_of(given) == ".gmt":
-        used_release("annotations", Path(given).name)
-        return in_species(read_gmt(given), species)
-    ontology = read_obo(options.ontology) if options.ontology else _stored_ontology(store.BUNDLE)
-    annotations = read_gaf(given) if given else stored_annotations(store.BUNDLE, "human")
-    used_release("ontology", ontology.release)
-    used_release("annotations", f"{Path(given).name}, {annotations.release}" if given else annotations.release)
-    sets = annotations.gene_sets(ontology, options.aspect, options.evidence)
-    return sets if not given and species == "human" else in_species(sets, species)
-
-
-def in_species(sets: GeneSets, species: str) -> GeneSets:
-    if (own := likely_species(sets.genes, otherwise=species)) != species:
-        notice(f"The gene sets are {own}, and reach the {species} genes through one-to-one orthologs.")
-    return sets.renamed(symbols_in(species, sets.genes))
-
+from genekin.knowledge.names import symbols_in
+from genekin.knowledge.ontology import Ontology, read_obo, stored_ontology
 
 _stored_ontology = lru_cache(maxsize=1)(stored_ontology)
 
 
-def annotated_names(options: KnowledgeOptions) -> pd.Index:
-    """The gene names in the user's own annotations, as written there."""
-    if options.annotations is None:
-        return pd.Index([])
-    if suffix_of(options.annotations) == ".gmt":
-        return read_gmt(options.annotations).genes
-    return read_gaf(options.annotations).rows["gene"].cat.categories
+class Knowledge:
+    """Reads each file once, and only if it is needed."""
+
+    def __init__(self, options: KnowledgeOptions) -> None:
+        self.options = options
+
+    def gold(self, species: str) -> GeneSets:
+        """What predictions are judged on."""
+        return self._sets(species, self.options.aspect, self.options.evidence or EXPERIMENTAL_EVIDENCE)
+
+    def hints(self, species: str) -> GeneSets:
+        """What the model may also learn from: every aspect and, unless it is restricted, every kind of evidence."""
+        return self._sets(species, None, self.options.evidence or "all")
+
+    def own_names(self) -> pd.Index:
+        """The gene names in the user's own annotations, as written there."""
+        if self._own is None:
+            return pd.Index([])
+        return self._own.genes if isinstance(self._own, GeneSets) else self._own.rows["gene"].cat.categories
+
+    @cached_property
+    def _own(self) -> GeneSets | Annotations | None:
+        given = self.options.annotations
+        if given is None:
+            return None
+        return read_gmt(given) if suffix_of(given) == ".gmt" else read_gaf(given)
+
+    @cached_property
+    def _ontology(self) -> Ontology:
+        return read_obo(self.options.ontology) if self.options.ontology else _stored_ontology(store.BUNDLE)
+
+    def _sets(self, species: str, aspect: str | None, evidence: str) -> GeneSets:
+        if isinstance(self._own, GeneSets):
+            used_release("annotations", Path(self.options.annotations).name)
+            return in_species(self._own, species)
+        annotations = self._own or stored_annotations(store.BUNDLE, "human")
+        origin = f"{Path(self.options.annotations).name}, " if self._own else ""
+        used_release("ontology", self._ontology.release)
+        used_release("annotations", origin + annotations.release)
+        sets = annotations.gene_sets(self._ontology, aspect, evidence)
+        return sets if not self._own and species == "human" else in_species(sets, species)
+
+
+def gold_standard(options: KnowledgeOptions, species: str) -> GeneSets:
+    return Knowledge(options).gold(species)
+
+
+def in_species(sets: GeneSets, species: str) -> GeneSets:
+    return sets.renamed(symbols_in(species, sets.genes, "The annotation is"))

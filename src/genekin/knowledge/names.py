@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from genekin.core.journal import notice
 from genekin.knowledge.store import read_table
 
 SPECIES = ("human", "mouse")
@@ -125,12 +126,13 @@ def likely_species(names: Collection[str], otherwise: str = "human") -> str:
     return other if gene_names(other).count_exact(sample) > 2 * expected else otherwise
 
 
-def symbols_in(species: str, names: Collection[str]) -> np.ndarray:
+def symbols_in(species: str, names: Collection[str], subject: str) -> np.ndarray:
     """Current symbols in `species` for names of either species; None where no ortholog is known."""
     own_species = likely_species(names, otherwise=species)
     symbols = gene_names(own_species).match(names).symbols
     if own_species == species:
         return symbols
+    notice(f"{subject} {own_species}: its names were taken to {species} through one-to-one orthologs.")
     orthologs = read_table("orthologs")
     rows = pc.index_in(pa.array(symbols, pa.string()), orthologs[own_species].combine_chunks())
     return np.array(orthologs[species].take(rows).to_pylist(), dtype=object)

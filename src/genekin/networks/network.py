@@ -1,5 +1,6 @@
 """A co-expression network: rank-standardised weights, and the similarities behind them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,9 @@ from genekin.networks.neighbour_kernels import top_columns
 from genekin.networks.ranking import rank
 from genekin.networks.similarity import Similarities
 from genekin.networks.triangle import Triangle
+
+# Takes a range of genes, and gives their similarities to all genes, with NaN on the diagonal.
+Rows = Callable[[slice], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,15 @@ class Network:
     @property
     def absolute(self) -> bool:
         return self.kind.endswith("_abs")
+
+    def rows(self, span: slice) -> np.ndarray:
+        return self.similarity.rows(span, diagonal=np.nan)
+
+
+def square_rows(square: np.ndarray) -> Rows:
+    """Uses up the diagonal."""
+    np.fill_diagonal(square, np.nan)
+    return square.__getitem__
 
 
 def build_network(kind: str, similarities: Similarities) -> Network:

@@ -1,7 +1,7 @@
 """The one reduction over cells: the centred genes x genes cross-product, and from it Pearson's r."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
@@ -42,6 +42,15 @@ class Scatter:
         self.block_cells += other.block_cells
         self.block_means += other.block_means
         return self
+
+    def pooled(self) -> "Scatter":
+        """A copy in which all cells are one batch."""
+        return replace(
+            self,
+            within_blocks=Triangle(self.within_blocks.size, self.within_blocks.packed.copy()),
+            batch_cells=self.batch_cells.sum(keepdims=True),
+            batch_sums=self.batch_sums.sum(axis=0, keepdims=True),
+        )
 
     def correlation(self) -> Triangle:
         """Within batches. Uses up the scatter. A gene that does not vary has NaN."""

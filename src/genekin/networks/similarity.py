@@ -19,6 +19,7 @@ class Similarities:
     def __init__(self, cells: Cells, batches: np.ndarray | None = None) -> None:
         self.cells = cells
         self.batches = np.zeros(len(cells), np.int64) if batches is None else batches
+        self._ready: Triangle | None = None
 
     def __call__(self, name: str) -> Triangle:
         return {"pearson": self._pearson, "spearman": self._spearman}[name]()
@@ -27,10 +28,24 @@ class Similarities:
     def _columns(self) -> SortedColumns:
         return SortedColumns.of(self.cells.matrix())
 
-    def _pearson(self) -> Triangle:
+    def pearson_within(self, batches: np.ndarray | None) -> Triangle:
+        """Pearson's r within other batches. The same pass over the cells serves the next call for 'pearson'."""
+        if batches is None or self.batches.any():
+            self._ready = self._pearson()
+            return self._ready
+        scatter = self._scatter(batches)
+        self._ready = scatter.pooled().correlation()
+        return scatter.correlation()
+
+    def _scatter(self, batches: np.ndarray) -> Scatter:
         blocks = track(self.cells.blocks(), "Correlating genes", self.cells.block_count())
-        labelled = ((block.values, self.batches[block.span]) for block in blocks)
-        return Scatter.of(labelled, len(self.cells.genes), self.batches.max() + 1).correlation()
+        return Scatter.of(
+            ((block.values, batches[block.span]) for block in blocks), len(self.cells.genes), batches.max() + 1
+        )
+
+    def _pearson(self) -> Triangle:
+        ready, self._ready = self._ready, None
+        return ready or self._scatter(self.batches).correlation()
 
     def _spearman(self) -> Triangle:
         ranks = self._columns.ranks()

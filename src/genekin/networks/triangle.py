@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from genekin.core.threads import each, spans
+from genekin.core.threads import blas_per_thread, each, spans
 from genekin.networks import triangle_kernels as kernels
 
 R = TypeVar("R")
@@ -52,7 +51,7 @@ class Triangle:
         def add(span: slice) -> None:
             kernels.add_dense_rows(self.packed, span.start, left[span] @ right[: span.stop].T)
 
-        with threadpool_limits(1, "blas"):
+        with blas_per_thread():
             each(add, spans(self.size, 2 * ROWS_AT_ONCE)[::-1])
 
     def scale(self, factors: np.ndarray) -> None:

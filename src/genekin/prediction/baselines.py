@@ -22,7 +22,7 @@ def evaluate_all(voting: Voting, means: np.ndarray, seed: int) -> dict[str, Eval
 
 def term_frequency(task: Task) -> Evaluation:
     """Every gene gets each term's share of the other annotated genes."""
-    card, others = Scorecard(task), len(task.annotated) - 1
+    card, others = Scorecard(task), len(np.union1d(task.annotated, task.training)) - 1
     shares = (task.sets.sizes / others).astype(np.float32)
 
     def score_fold(fold: int) -> None:

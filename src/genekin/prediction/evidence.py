@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from genekin.core.texts import joined, named
+from genekin.core.threads import each, spans
 from genekin.evaluation.task import Task
 from genekin.networks.neighbour_kernels import top_members
-from genekin.networks.network import nearest
-from genekin.networks.triangle import Triangle
+from genekin.networks.network import Rows, nearest
+from genekin.networks.triangle import ROWS_AT_ONCE
 
 NEIGHBOURS = 15
 SUPPORTERS = 5
@@ -21,20 +24,20 @@ class Evidence:
 
 
 def gather_evidence(
-    similarity: Triangle, task: Task, genes: np.ndarray, terms: np.ndarray, absolute: bool = False
+    similarity: Rows, task: Task, genes: np.ndarray, terms: np.ndarray, absolute: bool = False
 ) -> Evidence:
     """For predictions given as ascending genes with their terms."""
     by_term = task.by_term
 
     def gather(span: slice) -> tuple[np.ndarray, ...]:
-        rows = similarity.rows(span, diagonal=np.nan)
+        rows = similarity(span)
         pairs = slice(*np.searchsorted(genes, [span.start, span.stop]))
         own = (genes[pairs] - span.start).astype(np.int64)
         strengths = np.abs(rows) if absolute else rows
         found = top_members(strengths, own, terms[pairs].astype(np.int64), by_term.indptr, by_term.indices, SUPPORTERS)
         return *nearest(rows, NEIGHBOURS, absolute), found, rows[own[:, None], found]
 
-    parts = [np.concatenate(part) for part in zip(*similarity.by_rows(gather), strict=True)]
+    parts = [np.concatenate(part) for part in zip(*each(gather, spans(len(task.fold), ROWS_AT_ONCE)), strict=True)]
     return Evidence(long_table("gene", *parts[:2]), long_table("row", *parts[2:]))
 
 
@@ -47,3 +50,11 @@ def long_table(key: str, found: np.ndarray, correlations: np.ndarray) -> pd.Data
             "correlation": correlations[present],
         }
     )
+
+
+def interacting_genes(adjacency: sparse.csr_array, task: Task, genes: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """For each prediction, the first few of the gene's protein partners that have the term."""
+    partners = adjacency[:, : len(task.fold)][genes].multiply(task.by_term.T[terms]).tocsr()
+    rows = np.repeat(np.arange(len(genes)), np.diff(partners.indptr))
+    shown = np.arange(partners.nnz) - partners.indptr[rows] < SUPPORTERS
+    return joined(rows[shown], named(partners.indices[shown], task.sets.genes), len(genes))

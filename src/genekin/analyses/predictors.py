@@ -1,0 +1,99 @@
+"""Running each method of `predict` to the same kind of outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from genekin.core.journal import timed
+from genekin.core.options import PredictOptions
+from genekin.evaluation.scorecard import Evaluation
+from genekin.evaluation.task import Task
+from genekin.expression.cells import Cells
+from genekin.expression.labels import batch_codes, default_batches
+from genekin.knowledge.gold import Knowledge
+from genekin.knowledge.names import gene_names
+from genekin.knowledge.proteins import protein_network
+from genekin.networks.network import Network, Rows, build_network, square_rows
+from genekin.networks.similarity import Similarities
+from genekin.prediction import baselines
+from genekin.prediction.evidence import interacting_genes
+from genekin.prediction.geometry import expression_kernel, with_proteins
+from genekin.prediction.model import Lessons, fit_and_score, model_correlation, penalty_for
+from genekin.prediction.shortlist import ModelShortlist, VoteShortlist
+from genekin.prediction.voting import Electorate, ScoreSink, Voting
+
+
+@dataclass
+class Outcome:
+    evaluations: dict[str, Evaluation]  # the chosen method first
+    baselines: dict[str, Evaluation]
+    shortlist: pd.DataFrame
+    similarity: Rows
+    absolute: bool
+    scores: np.ndarray | None  # genes x terms
+
+
+def by_voting(cells: Cells, task: Task, options: PredictOptions) -> Outcome:
+    network = build_network(options.network, Similarities(cells, batch_codes(cells.obs, options.batch)))
+    shortlist, scores = VoteShortlist(task), _score_store(task, options)
+
+    def keep(genes: np.ndarray, block: np.ndarray) -> None:
+        shortlist(genes, block)
+        _store(scores, genes, block)
+
+    vote, floors = _vote_with_baselines(network, cells, task, options.seed, keep)
+    return Outcome({"vote": vote}, floors, shortlist.table(), network.rows, network.absolute, scores)
+
+
+def by_model(cells: Cells, task: Task, options: PredictOptions, knowledge: Knowledge) -> Outcome:
+    proteins = protein_network(options, cells.species).adjacency(cells.genes.index, True) if options.with_ppi else None
+    similarities = Similarities(cells, batch_codes(cells.obs, options.batch))
+    with timed("network"):
+        within = similarities.pearson_within(default_batches(cells.obs, options, cells.scale.assay))
+    vote, floors = _vote_with_baselines(build_network(options.network, similarities), cells, task, options.seed)
+    with timed("model"):
+        correlation = model_correlation(within, gene_names(cells.species).facts(cells.genes.index))
+        del within, similarities
+        kernel = expression_kernel(correlation, cells.genes, task.training, options.seed)
+        lessons, penalty = Lessons.of(task, knowledge.hints(cells.species)), penalty_for(len(cells))
+        shortlist, scores = ModelShortlist(task), _score_store(task, options)
+
+        def keep(genes: np.ndarray, raw: np.ndarray, probabilities: np.ndarray) -> None:
+            shortlist(genes, raw, probabilities)
+            _store(scores, genes, probabilities)
+
+        full = kernel if proteins is None else with_proteins(kernel, proteins, len(cells.genes), task.training)
+        evaluations = {"model": fit_and_score(lessons, full, penalty, keep)}
+        listed = shortlist.table()
+        if proteins is not None:
+            genes, terms, alone = listed["gene"].to_numpy(), listed["term"].to_numpy(), np.zeros(len(listed))
+
+            def keep_alone(some: np.ndarray, _: np.ndarray, probabilities: np.ndarray) -> None:
+                lanes = pd.Index(some).get_indexer(genes)
+                alone[lanes >= 0] = probabilities[terms[lanes >= 0], lanes[lanes >= 0]]
+
+            evaluations["model_expression_only"] = fit_and_score(lessons, kernel, penalty, keep_alone)
+            listed = listed.assign(
+                probability_expression_only=alone, interacting_genes=interacting_genes(proteins, task, genes, terms)
+            )
+    return Outcome(evaluations | {"vote": vote}, floors, listed, square_rows(correlation), False, scores)
+
+
+def _vote_with_baselines(
+    network: Network, cells: Cells, task: Task, seed: int, sink: ScoreSink | None = None
+) -> tuple[Evaluation, dict[str, Evaluation]]:
+    with timed("voting"):
+        voting = Voting(network.weights, Electorate(task))
+        vote = voting.evaluate(sink)
+    with timed("baselines"):
+        return vote, baselines.evaluate_all(voting, cells.genes["mean"].to_numpy(), seed)
+
+
+def _score_store(task: Task, options: PredictOptions) -> np.ndarray | None:
+    return np.zeros(task.labels.shape, np.float32) if options.save_scores else None
+
+
+def _store(scores: np.ndarray | None, genes: np.ndarray, block: np.ndarray) -> None:
+    if scores is not None:
+        scores[genes] = block[:, : len(genes)].T

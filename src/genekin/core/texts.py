@@ -1,0 +1,17 @@
+"""Columns of names, made without a loop in Python."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def named(positions: np.ndarray | pd.Series, names: pd.Index | pd.Series) -> np.ndarray:
+    return names.to_numpy(dtype=object)[positions]
+
+
+def joined(owners: np.ndarray | pd.Series, items: np.ndarray, count: int, separator: str = ", ") -> np.ndarray:
+    """For each of `count` owners, its items as one text. Owners must ascend."""
+    bounds = np.searchsorted(owners, np.arange(count + 1)).astype(np.int32)
+    lists = pa.ListArray.from_arrays(bounds, pa.array(items, pa.string()))
+    return pc.binary_join(lists, separator).to_numpy(zero_copy_only=False)

@@ -1,0 +1,90 @@
+"""Lists of genes as people keep them: a column of a table, one a line, or all on one line."""
+
+import os
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genekin.core.errors import InputError, listing
+from genekin.core.journal import notice
+from genekin.core.tables import iter_rows
+from genekin.knowledge.names import PREVIOUS, gene_names, likely_species
+
+_HEADING = re.compile(
+    r"(?i)#?\s*((gene|protein|node|hgnc|ensembl|entrez|symbol|name|id|hit|feature|interactor|source|target|from|to)s?"
+    r"[\s._-]*)+([ab12]|list)?|x|v1"
+)
+
+
+def read_gene_list(given: Any, kind: str) -> list[str]:
+    """The names in a file or an iterable, in order, each once."""
+    if not isinstance(given, str | os.PathLike):
+        names = [
+            str(name).strip()
+            for name in (given.iloc[:, 0] if isinstance(given, pd.DataFrame) else given)
+            if pd.notna(name)
+        ]
+    else:
+        rows = [row for row in iter_rows(given, kind) if not row[0].startswith("#") or _HEADING.fullmatch(row[0])]
+        words = [word for row in rows for field in row for word in re.split(r"[\s,;]+", field) if word]
+        textual = [word for word in words if not _HEADING.fullmatch(word)]
+        has_heading = len(rows) > 1 and any(map(_HEADING.fullmatch, rows[0]))
+        if len(rows) == 1 or (not has_heading and len(words) > 1.5 * len(rows) and _all_genes(textual)):
+            names = textual
+        elif rows:
+            _, body, columns = gene_columns(rows, count=1)
+            names = body[columns[0]].tolist()
+        else:
+            names = []
+    if not (names := list(dict.fromkeys(filter(None, names)))):
+        raise InputError(f"There are no names in {kind}. Give one gene a line.")
+    return names
+
+
+def gene_columns(rows: list[list[str]], count: int) -> tuple[list[str], pd.DataFrame, list[int]]:
+    """A table's header (empty if it has none), its body, and the first `count` columns that hold genes."""
+    width = max(map(len, rows))
+    heading = next((at for at, row in enumerate(rows[:5]) if any(map(_HEADING.fullmatch, row))), None)
+    start = 0 if heading is None else heading + 1
+    body = pd.DataFrame(rows[start:], columns=range(max(map(len, rows[start:]), default=width))).fillna("")
+    header = [] if heading is None else rows[heading]
+    header = [""] * (len(header) == body.shape[1] - 1) + header  # R leaves out the corner field
+    if body.empty or body.shape[1] < count:
+        return header, pd.DataFrame(columns=range(count), dtype=object), list(range(count))
+    shares = np.array([_gene_share(column.iloc[:: len(body) // 300 + 1].tolist()) for _, column in body.items()])
+    named = [at < len(header) and bool(_HEADING.fullmatch(header[at])) for at in range(len(shares))]
+    numeric = [column.str.fullmatch(r"[\d.,eE+-]*").mean() > 0.5 for _, column in body.items()]
+    # Counts and ranks pass for Entrez ids, so a column of numbers is the last resort.
+    order = sorted(
+        range(len(shares)),
+        key=lambda at: (numeric[at] and not named[at], shares[at] < 0.5 * shares.max(), not named[at]),
+    )
+    columns = sorted(order[:count])
+    titles = 0
+    while heading is None and titles < min(len(body) - 1, 4) and _is_title(body.iloc[titles], columns, numeric):
+        titles += 1
+    if titles:
+        notice(
+            f"Taken for a title or header, not for genes: {listing(' '.join(row).strip() for row in rows[:titles])}."
+        )
+    return header, body.iloc[titles:], columns
+
+
+def _is_title(row: pd.Series, columns: list[int], numeric: list[bool]) -> bool:
+    names = row[columns].tolist()
+    if _gene_share(names):
+        return False
+    return any(" " in name or not name for name in names) or any(row[numeric].str.contains("[a-df-zA-DF-Z]"))
+
+
+def _gene_share(names: list[str]) -> float:
+    return float(gene_names(likely_species(names)).match(names).found.mean())
+
+
+def _all_genes(words: list[str]) -> bool:
+    """Several genes a line, and not a table that has each gene's id or rank beside it."""
+    matches = gene_names(likely_species(words)).match(words)
+    symbols = (matches.kinds <= PREVIOUS) & (matches.symbols == np.array(words, dtype=object))
+    return bool(len(words)) and symbols.mean() > 0.7

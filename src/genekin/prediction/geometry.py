@@ -1,0 +1,89 @@
+"""How alike two genes are: the kernels of the model."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genekin.core.linear import PanelMultiplier, leading_eigenvectors, unit_rows
+from genekin.core.threads import blas_per_thread, each, spans
+
+# Takes genes, and gives their kernel values against the training genes.
+Kernel = Callable[[np.ndarray], np.ndarray]
+
+_DIMENSIONS, _SPARE_DIMENSIONS = (15, 40, 100), 40
+_EIGENVALUE_POWER, _SHARPNESS = 0.35, 2.5
+_LEVEL_WEIGHT, _LEVEL_SHARPNESS = 0.1, 0.5
+_SQUARED_CORRELATION_WEIGHT = 2
+_HIGHEST_TRUST = 1.6
+_PROTEIN_WEIGHT = 4
+
+
+def expression_kernel(correlation: np.ndarray, genes: pd.DataFrame, training: np.ndarray, seed: int) -> Kernel:
+    """RBF kernels on the leading eigenvectors at three depths, one on level and dispersion, and r squared.
+
+    The direction of a weakly correlated gene is mostly noise, so its kernel values are scaled down.
+    """
+    width = min(_DIMENSIONS[-1] + _SPARE_DIMENSIONS, len(correlation))
+    start = np.random.default_rng(seed).standard_normal((len(correlation), width), np.float32)
+    by_name = np.argsort(np.argsort(genes.index.to_numpy(dtype=object)))
+    values, vectors = leading_eigenvectors(correlation, _DIMENSIONS[-1], start[by_name])
+    embedding = vectors * values**_EIGENVALUE_POWER
+    strength = np.linalg.norm(embedding[:, : _DIMENSIONS[1]], axis=1)
+    trust = np.clip(np.sqrt(strength / max(np.median(strength), 1e-9)), 1e-6, _HIGHEST_TRUST)
+    views = [
+        _rbf_factors(unit_rows(embedding[:, :depth]), _SHARPNESS, trust**2 / len(_DIMENSIONS)) for depth in _DIMENSIONS
+    ]
+    views.append(_rbf_factors(_level_and_dispersion(genes), _LEVEL_SHARPNESS, np.full(len(genes), _LEVEL_WEIGHT)))
+    factors = [(left, np.ascontiguousarray(right[training].T)) for left, right in views]
+
+    def block(rows: np.ndarray) -> np.ndarray:
+        total = correlation[rows].take(training, axis=1)
+        total *= total * np.float32(_SQUARED_CORRELATION_WEIGHT)
+        for left, right in factors:
+            exponents = left[rows] @ right
+            total += np.exp(exponents, out=exponents)
+        return total
+
+    return lambda rows: _in_blocks(block, rows, len(training))
+
+
+def with_proteins(kernel: Kernel, adjacency: sparse.csr_array, gene_count: int, training: np.ndarray) -> Kernel:
+    """Add the overlap of one-step and of two-step neighbourhoods. The genes are the first nodes of `adjacency`."""
+    linked = adjacency.astype(np.float32) + sparse.diags_array((np.diff(adjacency.indptr) > 0).astype(np.float32))
+    damping = sparse.diags_array(1 / np.sqrt(np.maximum(linked.sum(axis=1), 1)))
+    step = sparse.csr_array(damping @ linked @ damping, dtype=np.float32)
+    walk, extra = PanelMultiplier(step), np.zeros((gene_count, len(training)), np.float32)
+    reach = step[:gene_count].toarray()
+    for _ in range(2):
+        reach = walk.apply(reach, out=reach)  # the overlaps of neighbourhoods half as deep
+        factors = 1 / np.sqrt(np.maximum(np.diag(reach), 1e-12))
+        extra += reach.take(training, axis=1) * factors[training] * (factors * _PROTEIN_WEIGHT)[:, None]
+        reach = walk.apply(reach, out=reach)
+    return lambda rows: kernel(rows) + extra[rows]
+
+
+def _rbf_factors(points: np.ndarray, sharpness: float, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two matrices whose product is the log of the kernel, scaled so that its diagonal is `variances`."""
+    own, ones = (np.log(variances) - sharpness * (points**2).sum(axis=1)) / 2, np.ones(len(points))
+    left, right = np.column_stack([points * sharpness, own, ones]), np.column_stack([points, ones, own])
+    return left.astype(np.float32), right.astype(np.float32)
+
+
+def _level_and_dispersion(genes: pd.DataFrame) -> np.ndarray:
+    means = genes["mean"].to_numpy()
+    level = _standardised(np.log(means) if means.min() > 0 else means)
+    spread, trend = np.log(genes["variance"].to_numpy()), np.vander(level, 5)
+    return np.column_stack([level, _standardised(spread - trend @ np.linalg.lstsq(trend, spread)[0])])
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / max(values.std(), 1e-6)
+
+
+def _in_blocks(block: Kernel, rows: np.ndarray, width: int) -> np.ndarray:
+    out = np.empty((len(rows), width), np.float32)
+    with blas_per_thread():
+        each(lambda span: np.copyto(out[span], block(rows[span])), spans(len(rows), 64))
+    return out
