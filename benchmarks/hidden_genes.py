@@ -57,12 +57,17 @@ def truth_table(gold, genes, terms):
 
 
 def one_split(name, gold, hidden, gaf):
-    runs = {method: gk.predict(study(name), annotations=gaf, method=method, save_scores=True, quiet=True) for method in ("vote", "model")}
+    runs = {
+        method: gk.predict(study(name), annotations=gaf, method=method, save_scores=True, quiet=True)
+        for method in ("vote", "model")
+    }
     scores = {method: run.scores.to_df() for method, run in runs.items()}
     truth = truth_table(gold, scores["model"].index, scores["model"].columns)
     judged = truth.loc[truth.index.isin(hidden), truth.sum().between(20, 1000)]
     predicted = scores["model"].loc[judged.index, judged.columns].to_numpy()
-    pairs = pd.DataFrame({"predicted": predicted[predicted > BANDS[0]], "observed": judged.to_numpy()[predicted > BANDS[0]]})
+    pairs = pd.DataFrame(
+        {"predicted": predicted[predicted > BANDS[0]], "observed": judged.to_numpy()[predicted > BANDS[0]]}
+    )
     bands = pairs.groupby(pd.cut(pairs["predicted"], BANDS).rename("band"), observed=True)
     bands = bands.mean().assign(pairs=bands.size()).query("pairs >= 200").reset_index()
     fmax = runs["model"].metrics.set_index("method")["fmax"]
@@ -88,7 +93,11 @@ def main():
     print(f"Mean AUROC above voting: {(table['AUROC, model'] - table['AUROC, vote']).mean():.3f}\n")
     bands = pd.concat(bands for _, bands in results)
     bands["observed / predicted"] = bands["observed"] / bands["predicted"]
-    show(bands.groupby(["data", "band"], observed=True, sort=False)["observed / predicted"].agg(["min", "max"]).reset_index())
+    show(
+        bands.groupby(["data", "band"], observed=True, sort=False)["observed / predicted"]
+        .agg(["min", "max"])
+        .reset_index()
+    )
 
 
 if __name__ == "__main__":

@@ -20,16 +20,23 @@ FILES = {"annotations": EARLIER / "human.gaf.gz", "ontology": EARLIER / "go-basi
 
 
 def one_study(name, golds, had_then):
-    scores = {method: gk.predict(study(name), method=method, save_scores=True, quiet=True, **FILES).scores.to_df() for method in ("vote", "model")}
+    scores = {
+        method: gk.predict(study(name), method=method, save_scores=True, quiet=True, **FILES).scores.to_df()
+        for method in ("vote", "model")
+    }
     genes, terms = scores["model"].index, scores["model"].columns
-    then, rerouted, now = (truth_table(gold, genes, terms).to_numpy() for gold in (golds["then"], had_then, golds["now"]))
+    then, rerouted, now = (
+        truth_table(gold, genes, terms).to_numpy() for gold in (golds["then"], had_then, golds["now"])
+    )
     candidates = ~then & ~rerouted & now.any(axis=1)[:, None]
     judged = np.flatnonzero((then.sum(axis=0) >= 20) & (then.sum(axis=0) <= 1000) & (now & candidates).any(axis=0))
     rng = np.random.default_rng(0)
     tables = {method: table.to_numpy() for method, table in scores.items()}
 
     def mean_over_terms(metric, column_of):
-        return np.mean([metric(now[candidates[:, term], term], column_of(term)[candidates[:, term]]) for term in judged])
+        return np.mean(
+            [metric(now[candidates[:, term], term], column_of(term)[candidates[:, term]]) for term in judged]
+        )
 
     chance = np.mean([mean_over_terms(average_precision_score, lambda _: rng.random(len(genes))) for _ in range(3)])
     row = {"Data": name, "New pairs": int((now & candidates)[:, judged].sum())}
@@ -40,7 +47,10 @@ def one_study(name, golds, had_then):
 
 
 def main(studies):
-    golds = {"then": gold_standard(KnowledgeOptions(**FILES), "human"), "now": gold_standard(KnowledgeOptions(), "human")}
+    golds = {
+        "then": gold_standard(KnowledgeOptions(**FILES), "human"),
+        "now": gold_standard(KnowledgeOptions(), "human"),
+    }
     # The old annotations under the new ontology: a pair that only a moved edge implies is not news.
     had_then = gold_standard(KnowledgeOptions(annotations=FILES["annotations"]), "human")
     show([one_study(name, golds, had_then) for name in studies])

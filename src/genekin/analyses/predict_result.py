@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from genekin.analyses.explanation import Explanation, explain_prediction
 from genekin.analyses.result import Result, table_property
 from genekin.core.errors import InputError
 from genekin.core.h5ad import write_h5ad
@@ -18,6 +19,7 @@ class PredictResult(Result):
     metrics = table_property("metrics", "Accuracy of each method and baseline on held-out genes.")
     genes = table_property("genes", "Each kept gene's detection, AUPRC and recalled terms.")
     terms = table_property("terms", "Each term's size, AUROC and recalled genes.")
+    hits = table_property("hits", "With `genes`, what became of each name.")
     _scores: Any = None  # an AnnData, or the file that holds it
 
     @property
@@ -30,6 +32,20 @@ class PredictResult(Result):
 
             self._scores = anndata.read_h5ad(self._scores)
         return self._scores
+
+    def explain(self, gene: str, term: str | None = None) -> Explanation:
+        """A gene's terms, the neighbours that carry each, and how well each term is predicted in this data."""
+        return explain_prediction(self, gene, term)
+
+    def annotate(self, adata: Any) -> None:
+        """Write into `adata`, in place.
+
+        Each gene's first prediction goes to `.var`: `genekin_term` and `genekin_function` (str, empty if there is
+        none), `genekin_probability` and `genekin_lift` (float), and `genekin_known` (bool). All predictions, the
+        metrics, the verdict and the parameters go to `.uns["genekin_predict"]`.
+        """
+        first = self.predictions.drop_duplicates("gene").set_index("gene").rename(columns={"name": "function"})
+        self._annotate(adata, first[["term", "function", "probability", "lift", "known"]], ["predictions", "metrics"])
 
     def headline(self) -> pd.DataFrame:
         return self.metrics

@@ -55,9 +55,9 @@ def by_model(cells: Cells, task: Task, options: PredictOptions, knowledge: Knowl
     with timed("model"):
         correlation = model_correlation(within, gene_names(cells.species).facts(cells.genes.index))
         del within, similarities
-        kernel = expression_kernel(correlation, cells.genes, task.training, options.seed)
+        kernel = expression_kernel(correlation, cells, task.training, options.seed)
         lessons, penalty = Lessons.of(task, knowledge.hints(cells.species)), penalty_for(len(cells))
-        shortlist, scores = ModelShortlist(task), _score_store(task, options)
+        shortlist, scores = ModelShortlist(task, correlation, proteins), _score_store(task, options)
 
         def keep(genes: np.ndarray, raw: np.ndarray, probabilities: np.ndarray) -> None:
             shortlist(genes, raw, probabilities)

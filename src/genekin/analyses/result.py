@@ -3,9 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from genekin.core.errors import InputError
+from genekin.core.h5ad import plain_frame
 from genekin.core.threads import using_threads
+from genekin.knowledge.names import gene_names
 from genekin.runs.folder import Writer, save_run
 from genekin.runs.run import Run
 
@@ -22,6 +26,9 @@ class Result(Run):
         with using_threads(self.info["parameters"]["threads"]):
             return save_run(self, folder, overwrite, {"report.html": self._write_report} | self._extra_files())
 
+    def explain(self, gene: str, term: str | None = None) -> Any:
+        raise InputError(f"A {self.command} run does not explain single genes. Give a predict or compare run.")
+
     def headline(self) -> pd.DataFrame:
         """The few rows that sum the run up."""
         return next(iter(self.tables.values())).head(10)
@@ -34,6 +41,21 @@ class Result(Run):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__} with tables {', '.join(self.tables)}\n\n{self.summary()}"
+
+    def _annotate(self, adata: Any, by_gene: pd.DataFrame, tables: list[str]) -> None:
+        genes, names = self.table("genes"), pd.Series(adata.var_names.astype(str), dtype=object)
+        symbols = pd.Series(gene_names(self.info["input"]["species"]).match(names).symbols)
+        as_read = names.map(dict(zip(genes["input_name"], genes["gene"], strict=True))).fillna(symbols)
+        if not as_read.isin(genes["gene"]).any():
+            raise InputError(
+                "None of this run's genes is in adata.var_names. Give the AnnData that the run was made from."
+            )
+        for name, column in by_gene.items():
+            blank = {"b": False, "f": np.nan, "i": 0}.get(column.dtype.kind, "")
+            adata.var[f"genekin_{name}"] = column.reindex(as_read, fill_value=blank).to_numpy()
+        parameters = {name: str(value) for name, value in self.info["parameters"].items()}
+        stored = {name: plain_frame(self.table(name)) for name in tables}
+        adata.uns[f"genekin_{self.command}"] = {"params": parameters, "verdict": self.verdict, **stored}
 
     def _extra_files(self) -> dict[str, Writer]:
         return {}

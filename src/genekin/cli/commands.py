@@ -37,6 +37,15 @@ def predict(inputs: tuple[str, ...], **given: Any) -> None:
 
 
 @genekin.command()
+@click.argument("folder", metavar="DIR")
+@click.argument("gene")
+@click.argument("term", required=False)
+def explain(folder: str, gene: str, term: str | None) -> None:
+    """Show one gene's results and their evidence, from a predict or compare run."""
+    click.echo(gk.load(folder).explain(gene, term))
+
+
+@genekin.command()
 @inputs
 @output("File for the network: top edges as .tsv or .graphml, or all of it as .h5ad.", "FILE")
 @options_of(options.NetworkOptions)

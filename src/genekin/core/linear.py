@@ -56,11 +56,17 @@ def invert_in_place(matrix: np.ndarray, penalty: float) -> np.ndarray:
     return inverse
 
 
-def leading_eigenvectors(matrix: np.ndarray, count: int, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of a positive semi-definite matrix, by subspace iteration from the columns of `start`."""
+def leading_eigenvectors(
+    matrix: np.ndarray, count: int, start: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of a positive semi-definite matrix with its rows and columns weighted, by subspace iteration from `start`."""
+
+    def times(vectors: np.ndarray) -> np.ndarray:
+        return weights[:, None] * (matrix @ (weights[:, None] * vectors))
+
     basis = start
     for _ in range(3):
-        basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
-    values, vectors = np.linalg.eigh((basis.T @ (matrix @ basis)).astype(np.float64))
+        basis = np.linalg.qr(times(times(basis)))[0]
+    values, vectors = np.linalg.eigh((basis.T @ times(basis)).astype(np.float64))
     count = min(count, int((values > 1e-4 * values[-1]).sum()))
     return values[::-1][:count].astype(np.float32), basis @ vectors[:, ::-1][:, :count].astype(np.float32)

@@ -27,7 +27,9 @@ def read_gene_list(given: Any, kind: str) -> list[str]:
             if pd.notna(name)
         ]
     else:
-        rows = [row for row in iter_rows(given, kind) if not row[0].startswith("#") or _HEADING.fullmatch(row[0])]
+        rows = [
+            row for row in iter_rows(os.fspath(given), kind) if not row[0].startswith("#") or _HEADING.fullmatch(row[0])
+        ]
         words = [word for row in rows for field in row for word in re.split(r"[\s,;]+", field) if word]
         textual = [word for word in words if not _HEADING.fullmatch(word)]
         has_heading = len(rows) > 1 and any(map(_HEADING.fullmatch, rows[0]))

@@ -1,6 +1,7 @@
 """What all figures share."""
 
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = (
@@ -45,3 +46,13 @@ def legend(ax: Axes, **options: object) -> None:
     count = len(ax.get_legend_handles_labels()[1])
     defaults: dict = {"frameon": False, "fontsize": 8 if count < 9 else 6.5, "ncols": 1 + count // 10}
     ax.legend(**defaults | options)
+
+
+def pale(colour: str) -> tuple[float, ...]:
+    return tuple(0.78 + 0.22 * channel for channel in to_rgb(colour))
+
+
+def nothing_to_show(ax: Axes, reason: str) -> Axes:
+    ax.text(0.5, 0.5, reason, ha="center", va="center", color=GREY, transform=ax.transAxes)
+    ax.set_axis_off()
+    return ax

@@ -9,7 +9,7 @@ _HALF_WAY = 6
 
 
 @inline
-def _place(score: float, scale: float) -> float:
+def _place(score: float, scale: float) -> np.float32:
     """From 0 to GRID. Standardised scores reach a hundred, yet most lie within one of zero."""
     z = score * scale
     return (z / (abs(z) + np.float32(_HALF_WAY)) + np.float32(1)) * np.float32(GRID / 2 - 1e-3)
@@ -32,7 +32,7 @@ def count_scores(
 
 
 @inline
-def _interpolate(curve: np.ndarray, place: float) -> float:
+def _interpolate(curve: np.ndarray, place: np.float32) -> float:
     below = np.uint32(place)
     return curve[below] + (place - np.float32(below)) * (curve[below + np.uint32(1)] - curve[below])
 

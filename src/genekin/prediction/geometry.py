@@ -8,6 +8,7 @@ from scipy import sparse
 
 from genekin.core.linear import PanelMultiplier, leading_eigenvectors, unit_rows
 from genekin.core.threads import blas_per_thread, each, spans
+from genekin.expression.cells import Cells
 
 # Takes genes, and gives their kernel values against the training genes.
 Kernel = Callable[[np.ndarray], np.ndarray]
@@ -16,20 +17,26 @@ _DIMENSIONS, _SPARE_DIMENSIONS = (15, 40, 100), 40
 _EIGENVALUE_POWER, _SHARPNESS = 0.35, 2.5
 _LEVEL_WEIGHT, _LEVEL_SHARPNESS = 0.1, 0.5
 _SQUARED_CORRELATION_WEIGHT = 2
+_COMMON_FACTORS, _RESIDUAL_WEIGHT, _CELLS_FOR_RESIDUALS = 15, 8, 200
 _HIGHEST_TRUST = 1.6
 _PROTEIN_WEIGHT = 4
 
 
-def expression_kernel(correlation: np.ndarray, genes: pd.DataFrame, training: np.ndarray, seed: int) -> Kernel:
-    """RBF kernels on the leading eigenvectors at three depths, one on level and dispersion, and r squared.
+def expression_kernel(correlation: np.ndarray, cells: Cells, training: np.ndarray, seed: int) -> Kernel:
+    """The sum of several views of two genes' likeness.
 
-    The direction of a weakly correlated gene is mostly noise, so its kernel values are scaled down.
+    RBF kernels on an embedding at three depths see shared programmes. One on level and dispersion sees the kind of
+    gene. The squared correlation, and the cube of what the leading factors leave of it, see close partners such as
+    a complex. The direction of a weakly correlated gene is mostly noise, so its RBF values are scaled down.
     """
-    width = min(_DIMENSIONS[-1] + _SPARE_DIMENSIONS, len(correlation))
-    start = np.random.default_rng(seed).standard_normal((len(correlation), width), np.float32)
-    by_name = np.argsort(np.argsort(genes.index.to_numpy(dtype=object)))
-    values, vectors = leading_eigenvectors(correlation, _DIMENSIONS[-1], start[by_name])
-    embedding = vectors * values**_EIGENVALUE_POWER
+    genes = cells.genes
+    loadings, embedding = _embed(correlation, genes.index, seed)
+    common = loadings[:, :_COMMON_FACTORS]
+    residual_weight = _RESIDUAL_WEIGHT * min(1, len(cells) / _CELLS_FOR_RESIDUALS) ** 2
+    residual_scale = (residual_weight ** (1 / 6) / np.sqrt(np.maximum(1 - (common**2).sum(axis=1), 0.05))).astype(
+        np.float32
+    )
+    common_of_training = np.ascontiguousarray(common[training].T)
     strength = np.linalg.norm(embedding[:, : _DIMENSIONS[1]], axis=1)
     trust = np.clip(np.sqrt(strength / max(np.median(strength), 1e-9)), 1e-6, _HIGHEST_TRUST)
     views = [
@@ -40,7 +47,10 @@ def expression_kernel(correlation: np.ndarray, genes: pd.DataFrame, training: np
 
     def block(rows: np.ndarray) -> np.ndarray:
         total = correlation[rows].take(training, axis=1)
+        residual = (total - common[rows] @ common_of_training) * residual_scale[training]
+        residual *= residual_scale[rows, None]
         total *= total * np.float32(_SQUARED_CORRELATION_WEIGHT)
+        total += residual * residual * residual
         for left, right in factors:
             exponents = left[rows] @ right
             total += np.exp(exponents, out=exponents)
@@ -62,6 +72,21 @@ def with_proteins(kernel: Kernel, adjacency: sparse.csr_array, gene_count: int, 
         extra += reach.take(training, axis=1) * factors[training] * (factors * _PROTEIN_WEIGHT)[:, None]
         reach = walk.apply(reach, out=reach)
     return lambda rows: kernel(rows) + extra[rows]
+
+
+def _embed(correlation: np.ndarray, symbols: pd.Index, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Loadings on the leading factors, and an embedding in which genes that those explain well weigh more."""
+    width = min(_DIMENSIONS[-1] + _SPARE_DIMENSIONS, len(symbols))
+    start = np.random.default_rng(seed).standard_normal((len(symbols), width), np.float32)
+    start = start[np.argsort(np.argsort(symbols.to_numpy(dtype=object)))]
+    values, vectors = leading_eigenvectors(
+        correlation, 2 * _COMMON_FACTORS, start[:, : 3 * _COMMON_FACTORS], np.ones(len(symbols), np.float32)
+    )
+    loadings = vectors * np.sqrt(values)
+    explained = (loadings[:, 1:] ** 2).sum(axis=1) + 1e-6  # the first factor is mostly depth
+    weights = (explained / np.median(explained)) ** 0.25
+    values, vectors = leading_eigenvectors(correlation, _DIMENSIONS[-1], start, weights)
+    return loadings, vectors / weights[:, None] * values**_EIGENVALUE_POWER
 
 
 def _rbf_factors(points: np.ndarray, sharpness: float, variances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -38,7 +38,11 @@ class Lessons:
         """An annotation that only `hints` has counts half."""
         hinted, gold = hints.on(task.sets.genes[task.training]), task.labels[task.training].astype(np.float32)
         same_terms = hinted.members[:, hinted.terms.index.get_indexer(task.sets.terms.index)]
-        return cls(task, sparse.csr_array((gold.maximum(same_terms) + gold).T / 2), label_precision(hinted.members))
+        return cls(
+            task,
+            sparse.csr_array((gold.maximum(same_terms) + gold).T / 2),
+            label_precision(hinted.members, hinted.terms["category"].to_numpy()),
+        )
 
 
 def model_correlation(similarity: Triangle, facts: pd.DataFrame) -> np.ndarray:
@@ -51,7 +55,7 @@ def model_correlation(similarity: Triangle, facts: pd.DataFrame) -> np.ndarray:
 
 def penalty_for(cell_count: int) -> float:
     """With few cells, chance correlations make the kernel noisier."""
-    return 8 + 12 * min(1, 300 / cell_count)
+    return 4 + 12 * min(1, 300 / cell_count)
 
 
 def fit_and_score(lessons: Lessons, kernel: Kernel, penalty: float, sink: ModelSink | None = None) -> Evaluation:

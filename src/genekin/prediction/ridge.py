@@ -13,14 +13,21 @@ from genekin.core.linear import PanelMultiplier, invert_in_place
 from genekin.core.threads import spans
 
 SMOOTHING_PENALTY = 4.0
+_ASPECT_WEIGHTS = {"BP": 0.5, "CC": 0.3, "MF": 0.2}
 
 
-def label_precision(profiles: sparse.csr_array) -> np.ndarray:
-    """(B + penalty)^-1, where B is the cosine between two genes' annotations. No third gene enters B."""
-    counts = np.maximum(np.diff(profiles.indptr), 1)
-    unit = sparse.csr_array(sparse.diags_array(counts**-0.5) @ profiles.astype(np.float32), dtype=np.float32)
-    unit = unit[:, np.unique(unit.indices)]
-    return invert_in_place(PanelMultiplier(unit).apply(unit), SMOOTHING_PENALTY)
+def label_precision(profiles: sparse.csr_array, aspects: np.ndarray) -> np.ndarray:
+    """(B + penalty)^-1, where B is the cosine between two genes' annotations, averaged over the terms' aspects.
+
+    No third gene enters an entry of B, so hiding a gene is exactly deleting its row and column.
+    """
+    parts = []
+    for aspect in np.unique(aspects):
+        part = profiles[:, aspects == aspect].astype(np.float32)
+        scales = np.sqrt(_ASPECT_WEIGHTS.get(aspect, 1) / np.maximum(np.diff(part.indptr), 1))
+        parts.append(sparse.diags_array(scales) @ part)
+    features = sparse.hstack(parts, format="csr", dtype=np.float32)
+    return invert_in_place(PanelMultiplier(features).apply(features), SMOOTHING_PENALTY)
 
 
 class Ridge:

@@ -2,12 +2,16 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from genekin.core.linear import PanelMultiplier
 from genekin.evaluation.task import Task
 from genekin.prediction.shortlist_kernels import best_lifts, informative_terms
 
 TERMS_PER_GENE = 10
-LEAST_LIFT, LEAST_PROBABILITY = 2, 0.05
+LEAST_ODDS_RATIO, LEAST_PROBABILITY = 3, 0.05
+_BROADEST_GO_TERM = 0.15
+_NEAREST = 100
 # An ancestor adds nothing if a listed descendant has this share of its probability.
 _EXPLAINED = 0.6
 # A plain ratio would favour terms of two or three genes, whose scores are noise. Adding this many genes to
@@ -38,19 +42,38 @@ class VoteShortlist:
 
 
 class ModelShortlist:
-    """A sink for the model: each gene's specific, probable terms, without the ancestors that add nothing."""
+    """A sink for the model: each gene's specific, probable terms, without the ancestors that add nothing.
 
-    def __init__(self, task: Task) -> None:
-        self._lineage = task.lineage
-        self._base_rates = np.maximum(task.training_labels.sum(axis=0), 0.5) / len(task.training)
-        self._floors = np.maximum(LEAST_LIFT * self._base_rates, LEAST_PROBABILITY).astype(np.float32)
+    A term must also be common among the gene's nearest neighbours, or be held by a protein partner. The model can
+    rate a term highly without that, from the gene's expression level or from how other genes are annotated, but
+    then there is no evidence to show.
+    """
+
+    def __init__(self, task: Task, correlation: np.ndarray, proteins: sparse.csr_array | None) -> None:
+        self._task, self._correlation = task, correlation
+        self._proteins = None if proteins is None else proteins[: len(task.fold), : len(task.fold)]
+        self._lineage, self._holders = task.lineage, PanelMultiplier(task.training_labels.T)
+        rates = self._base_rates = np.maximum(task.training_labels.sum(axis=0), 0.5) / len(task.training)
+        floors = np.maximum(LEAST_ODDS_RATIO * rates / (1 + (LEAST_ODDS_RATIO - 1) * rates), LEAST_PROBABILITY)
+        too_broad = (rates > _BROADEST_GO_TERM) & bool(task.sets.parents.nnz)
+        self._floors = np.where(too_broad, np.inf, floors).astype(np.float32)
+        self._nearest = min(_NEAREST, max(len(task.training) // 10, 3))
+        self._least_holders = np.maximum(np.minimum(2 * rates, (1 + rates) / 2) * self._nearest, 2).astype(np.float32)[
+            :, None
+        ]
         self._terms = np.full((len(task.fold), TERMS_PER_GENE), -1, np.int32)
         self._scores, self._probabilities = np.zeros((2, *self._terms.shape))
 
     def __call__(self, genes: np.ndarray, scores: np.ndarray, probabilities: np.ndarray) -> None:
         lineage = self._lineage.indptr, self._lineage.indices
         terms = informative_terms(
-            probabilities, len(genes), self._floors, self._base_rates, *lineage, _EXPLAINED, TERMS_PER_GENE
+            probabilities * self._has_evidence(genes),
+            len(genes),
+            self._floors,
+            self._base_rates,
+            *lineage,
+            _EXPLAINED,
+            TERMS_PER_GENE,
         )
         lanes = np.arange(len(genes))[:, None]
         self._terms[genes], self._scores[genes], self._probabilities[genes] = (
@@ -66,6 +89,13 @@ class ModelShortlist:
         return _table(
             np.nonzero(listed)[0], terms, self._scores[listed], probabilities, base_rates, probabilities / base_rates
         )
+
+    def _has_evidence(self, genes: np.ndarray) -> np.ndarray:
+        rows, lanes = np.where(self._task.fold >= 0, self._correlation[genes], -1), np.arange(len(genes))
+        rows[lanes, genes] = -1
+        nearest = (rows >= np.partition(rows, -self._nearest, axis=1)[:, [-self._nearest]]) & (rows > 0)
+        common = self._holders.panel(nearest) >= self._least_holders
+        return common if self._proteins is None else common | (self._holders.panel(self._proteins[genes].toarray()) > 0)
 
 
 def _table(*columns: np.ndarray) -> pd.DataFrame:

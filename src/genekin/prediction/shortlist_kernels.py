@@ -56,12 +56,12 @@ def informative_terms(
             if own[at] >= 0:
                 insert_best(depths, deepest_first, np.float32(indptr[own[at] + 1] - indptr[own[at]]), at)
                 covered[own[at]] = 0
-        for at in deepest_first:
-            if at < 0:
+        for place in deepest_first:
+            if place < 0:
                 break
-            term, probability = own[at], probabilities[own[at], lane]
+            term, probability = own[place], probabilities[own[place], lane]
             if covered[term] > explained * probability:
-                own[at] = -1
+                own[place] = -1
                 continue
             for ancestor in ancestors[indptr[term] : indptr[term + 1]]:
                 covered[ancestor] = max(covered[ancestor], probability)

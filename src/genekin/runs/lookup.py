@@ -1,0 +1,32 @@
+"""Finding the gene or term that a user means among those of a run."""
+
+from genekin.core.errors import InputError, listing, suggestion
+from genekin.knowledge.names import gene_names
+from genekin.runs.run import Run
+
+
+def find_gene(run: Run, name: str) -> str:
+    """By current symbol, by the name in the input, or by any other name of the gene."""
+    genes = run.table("genes")
+    symbol = gene_names(run.info["input"]["species"]).match([name]).symbols[0]
+    for matching in (genes["gene"] == name, genes["input_name"] == name, genes["gene"] == symbol):
+        if matching.any():
+            return genes["gene"][matching].iloc[0]
+    remedy = " --genes keeps a rare gene wherever the data allows." * (run.command == "predict")
+    raise InputError(
+        f"{name} is not among the {len(genes):,} genes that this run kept.{suggestion(name, genes['gene'])}{remedy}"
+    )
+
+
+def find_term(run: Run, name: str) -> str:
+    """By id, by name, or by a part of the name that only one term has."""
+    terms = run.table("terms")
+    names, wanted = terms["name"].str.casefold(), name.strip().casefold()
+    for matching in (terms["term"].str.casefold() == wanted, names == wanted, names.str.contains(wanted, regex=False)):
+        if matching.sum() == 1:
+            return terms["term"][matching].iloc[0]
+        if matching.any():
+            raise InputError(
+                f"{name!r} fits several terms: {listing(terms['name'][matching], 5)}. Give a whole name or an id."
+            )
+    raise InputError(f"This run has no term {name!r}.{suggestion(name, terms['name'])} terms.tsv lists them.")

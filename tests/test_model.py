@@ -1,0 +1,216 @@
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import sparse
+from synthetic import MODULES, log_values, planted_cells, write_gmt
+
+import genekin as gk
+from genekin.knowledge.names import gene_names
+from genekin.prediction.copy_number import own_chromosome_share, remove_copy_number
+from genekin.prediction.ridge import SMOOTHING_PENALTY, Ridge, label_precision
+
+
+@pytest.fixture(scope="module")
+def modelled(planted, modules):
+    return gk.predict(planted, annotations=modules, save_scores=True, quiet=True)
+
+
+@pytest.fixture(scope="module")
+def demo():
+    return gk.demo(max_genes=2500, save_scores=True, quiet=True)
+
+
+def refitted(kernel, cosines, labels, training, genes, penalty):
+    """Both regressions, solved afresh on the training genes alone."""
+    size, within = len(training), np.ix_(training, training)
+    centred = labels[training] - labels[training].mean(axis=0)
+    smoothed = cosines[within] @ np.linalg.solve(cosines[within] + SMOOTHING_PENALTY * np.eye(size), centred)
+    system = np.block([[kernel[within] + penalty * np.eye(size), np.ones((size, 1))], [np.ones((1, size)), 0]])
+    solution = np.linalg.solve(system, np.vstack([smoothed, np.zeros(labels.shape[1])]))
+    return kernel[np.ix_(genes, training)] @ solution[:-1] + solution[-1] - smoothed.mean(axis=0)
+
+
+@given(st.integers(0, 999))
+def test_held_out_scores_equal_refitting(seed):
+    rng = np.random.default_rng(seed)
+    points, labels = rng.normal(size=(90, 4)), (rng.random((90, 12)) < 0.3) | (np.arange(12) == 0)
+    kernel = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / 4)
+    unit = labels / np.sqrt(labels.sum(axis=1, keepdims=True))
+    known, folds = np.arange(80), [slice(0, 40), slice(40, 80)]
+    ridge = Ridge(
+        kernel[:80, :80].astype(np.float32), 2.0, label_precision(sparse.csr_array(labels[:80]), np.full(12, "")), folds
+    )
+
+    def expected(training, genes):
+        return refitted(kernel, unit @ unit.T, labels, training, genes, 2.0)
+
+    assert_allclose(ridge.outside(kernel[80:, :80]) @ labels[:80], expected(known, np.arange(80, 90)), atol=2e-5)
+    assert_allclose(ridge.fold_hidden(1) @ labels[:80], expected(known[:40], known[40:]), atol=2e-5)
+    gene = seed % 40
+    assert_allclose(ridge.each_hidden(0)[[gene]] @ labels[:80], expected(np.delete(known, gene), [gene]), atol=2e-5)
+
+
+def test_a_genes_own_annotation_does_not_reach_its_scores(planted, modules, modelled, tmp_path):
+    gene = planted.var_names[0]
+    moved = modules.read_text().replace(f"\t{gene}\t", "\t").replace("module1\tplanted", f"module1\tplanted\t{gene}")
+    (tmp_path / "moved.gmt").write_text(moved)
+    again = gk.predict(planted, annotations=tmp_path / "moved.gmt", save_scores=True, quiet=True)
+    before, after = (run.predictions.query("gene == @gene").iloc[0] for run in (modelled, again))
+    assert (before["term"], before["known"], after["term"], after["known"]) == ("module0", True, "module0", False)
+    assert after["score"] == pytest.approx(before["score"], rel=0.01)
+
+
+def test_hidden_genes_get_their_module(planted, tmp_path):
+    hidden = planted.var.query("module < @MODULES").iloc[::5]
+    result = gk.predict(planted, annotations=write_gmt(planted, tmp_path / "some.gmt", hidden.index), quiet=True)
+    first = result.predictions.drop_duplicates("gene").set_index("gene").loc[hidden.index]
+    assert (first["term"] == "module" + hidden["module"].astype(str)).all()
+    assert not first["known"].any()
+    assert first["probability"].median() > 0.8
+
+
+def test_one_small_set_is_judged_against_the_other_genes(planted, tmp_path):
+    members = planted.var_names[planted.var["module"] == 0]
+    (tmp_path / "one.gmt").write_text("\t".join(["mine", "", *members[:24]]) + "\n")
+    result = gk.predict(planted, annotations=tmp_path / "one.gmt", quiet=True)
+    assert set(result.predictions.query("probability > 0.3")["gene"]) == set(members)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shuffled_names_give_no_signal_and_no_rows(planted, modules, seed):
+    shuffled = planted.copy()
+    shuffled.var_names = np.random.default_rng(seed).permutation(planted.var_names)
+    result = gk.predict(shuffled, annotations=modules, quiet=True)
+    assert result.verdict.startswith("No signal")
+    assert result.predictions.empty
+
+
+def test_the_patient_does_not_pass_for_function(modules):
+    adata = planted_cells()
+    rng, counts = np.random.default_rng(0), adata.X.toarray()
+    shift = rng.normal(0, 1, (6, MODULES + 1))[np.arange(len(counts)) % 6][:, adata.var["module"]]
+    ready = np.abs(rng.normal(5, 1, counts.shape) + shift)
+    adata = anndata.AnnData(ready.astype(np.float32), adata.obs, adata.var)
+    options = {"annotations": modules, "unit": "log", "assay": "full-length", "quiet": True}
+    assert gk.predict(adata, **options).info["findings"]["signal"] == "none"
+    assert gk.predict(adata, batch="none", **options).info["findings"]["signal"] == "clear"
+
+
+def test_copy_number_is_regressed_out_only_where_it_shows():
+    rng, count = np.random.default_rng(0), 2000
+    facts = pd.DataFrame({"chromosome": np.arange(count) % 10, "start": np.arange(count)})
+    clean = rng.normal(size=(100, count)) + rng.normal(size=(100, 49))[:, np.arange(count) % 49]
+    gained = clean + 1.5 * rng.normal(size=(100, 10))[:, facts["chromosome"]]
+    untouched, corrected = (np.corrcoef(values.T).astype(np.float32) for values in (clean, gained))
+    assert own_chromosome_share(corrected, facts["chromosome"].to_numpy()) > 0.8
+    for correlation in (untouched, corrected):
+        remove_copy_number(correlation, facts)
+    assert_allclose(untouched, np.corrcoef(clean.T), atol=1e-6)
+    assert own_chromosome_share(corrected, facts["chromosome"].to_numpy()) < 0.15
+    assert_allclose(corrected, corrected.T, atol=1e-5)
+
+
+def test_a_parent_is_at_least_as_probable_as_its_child(demo):
+    scores, edges = demo.scores.to_df(), demo.table("parents")
+    assert len(edges) > 1000
+    assert (scores[edges["parent"]].to_numpy() >= scores[edges["term"]].to_numpy()).all()
+
+
+def test_probabilities_hold(demo):
+    scores, known = demo.scores.to_df(), demo.table("annotations")
+    truth = pd.crosstab(known["gene"], known["term"]).reindex(columns=scores.columns, fill_value=0)
+    truth = truth[truth.sum(axis=1) > 1]
+    predicted = scores.loc[truth.index].to_numpy()
+    for low, high in [(0.05, 0.1), (0.1, 0.2), (0.2, 0.4), (0.4, 0.9)]:
+        band = (predicted > low) & (predicted <= high)
+        assert truth.to_numpy()[band].mean() == pytest.approx(predicted[band].mean(), rel=0.15)
+
+
+def test_rows_are_few_specific_and_supported(demo):
+    rows = demo.predictions
+    assert rows.groupby("gene").size().max() <= 10
+    assert (rows["probability"] >= 2 * rows["base_rate"]).all()
+    assert (rows["supporting_genes"] != "").all()
+    assert 0 < rows["gene"].nunique() < len(demo.genes)
+    pairs = rows.merge(demo.table("parents").astype(str)).merge(
+        rows, left_on=["gene", "parent"], right_on=["gene", "term"]
+    )
+    assert (pairs["probability_x"] <= 0.6 * pairs["probability_y"] + 1e-6).all()
+
+
+def test_explain_names_neighbours_with_their_correlations(cli, planted, voted, tmp_path):
+    gene = planted.var_names[0]
+    explanation = voted.explain(gene.lower(), "module0")
+    correlation = log_values(planted).corr()[gene].drop(gene)
+    expected = correlation[planted.var_names[1:30]].nlargest(5)
+    assert list(explanation.neighbours["neighbour"]) == list(expected.index)
+    assert_allclose(explanation.neighbours["correlation"], expected, atol=1e-5)
+    assert cli("explain", voted.save(tmp_path / "run"), gene, "module0").stdout.strip() == str(explanation)
+    assert "AUROC" in str(explanation)
+    assert cli("explain", tmp_path / "run", "NOSUCHGENE").exit_code == 2
+
+
+def test_explain_answers_for_a_term_that_is_not_listed(planted, modelled):
+    assert "not listed" in str(modelled.explain(planted.var_names[0], "module5"))
+
+
+def test_hits_have_a_row_for_every_name(modules):
+    adata = planted_cells()
+    counts, names = adata.X.toarray(), adata.var_names
+    adata.obs["kind"] = ["rare"] * 30 + ["common"] * 570
+    counts[:, 398], counts[:, 399] = np.arange(600) < 6, 0
+    adata.X = sparse.csr_matrix(counts)
+    given = [names[0].lower(), names[1], names[398], names[399], "XIST", "QARS", "nonsense"]
+    hits = gk.predict(adata, annotations=modules, genes=given, groupby="kind", quiet=True).hits
+    assert list(hits["input_name"]) == given
+    assert list(hits["status"][3:]) == ["not detected", "not in the data", "ambiguous name", "unknown name"]
+    assert hits["functions"][0].startswith("module0")
+    assert hits["kin"][0].startswith(names[1])
+    assert hits["status"][2] in ("predicted", "kept, no prediction")
+    assert hits["expressed_in"][2] == "rare (20.0%)"
+
+
+def test_annotate_survives_h5ad(planted, modelled, tmp_path):
+    adata = planted.copy()
+    modelled.annotate(adata)
+    adata.write_h5ad(tmp_path / "a.h5ad")
+    again = anndata.read_h5ad(tmp_path / "a.h5ad")
+    assert (again.var.query("module == 3")["genekin_term"] == "module3").all()
+    assert len(again.uns["genekin_predict"]["predictions"]) == len(modelled.predictions)
+
+
+def test_the_protein_network_is_told_apart(planted, modules):
+    noise = planted.copy()
+    noise.X = sparse.csr_matrix(np.random.default_rng(0).poisson(1.0, planted.shape).astype(np.float32))
+    edges = pd.DataFrame(
+        [(a, b) for _, genes in planted.var.groupby("module") for a in genes.index[:30] for b in genes.index[:6]]
+    )
+    result = gk.predict(noise, annotations=modules, with_ppi=True, ppi=edges, quiet=True)
+    auroc = result.metrics.set_index("method")["auroc"]
+    assert auroc["model"] > 0.95 > 0.65 > auroc["model_expression_only"]
+    assert result.verdict.startswith("No signal")
+    assert (result.predictions["interacting_genes"] != "").mean() > 0.9
+    assert result.predictions["probability_expression_only"].median() < 0.3 < result.predictions["probability"].median()
+
+
+@pytest.mark.parametrize("aspect", ["MF", "CC"])
+def test_other_aspects(aspect):
+    result = gk.demo(aspect=aspect, max_genes=1500, quiet=True)
+    assert {"MF": "molecular_function", "CC": "cellular_component"}[aspect] in set(result.terms["name"])
+    assert result.metrics["auroc"][0] > 0.58
+
+
+def test_the_go_graph_shows_every_listed_term(demo):
+    rows = demo.predictions[demo.predictions["gene"] == demo.predictions["gene"][0]]
+    labels = [text.get_text() for text in gk.pl.dag(demo, rows["gene"][0]).texts]
+    assert sum(label.endswith(")") and "(0." in label for label in labels) == len(rows)
+
+
+def test_supporting_genes_in_tumours_are_not_chromosomal_neighbours(study):
+    support = gk.predict(study("tcga_coadread"), max_genes=5000, quiet=True).table("support")
+    own, theirs = (gene_names("human").facts(support[end])["chromosome"] for end in ("gene", "neighbour"))
+    assert (own == theirs).mean() < 0.15
