@@ -55,3 +55,20 @@ def as_cells(values):
     """Ready values under real gene names, with the genes in their own order."""
     names = real_symbols(values.shape[1])
     return cells_of(pd.DataFrame(values, columns=names), unit="log", no_qc=True).with_genes(names)
+
+
+def rewired_cells(cells=2000, donors=8):
+    """In cells of kind b, the first three genes of module 0 follow module 1, at the same level."""
+    adata = planted_cells(cells, donors=donors)
+    counts, in_b = adata.X.toarray(), (adata.obs["kind"] == "b").to_numpy()
+    rng = np.random.default_rng(1)
+    drive = np.where(
+        in_b,
+        *(
+            counts[:, first : first + 25].sum(axis=1) / counts[:, first : first + 25].sum(axis=1).mean()
+            for first in (35, 5)
+        ),
+    )
+    counts[:, :3] = rng.poisson(2 * drive[:, None], (cells, 3))
+    adata.X = sparse.csr_matrix(counts)
+    return adata

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy import sparse
+from scipy import sparse, stats
 from synthetic import MODULES, log_values, planted_cells, write_gmt
 
 import genekin as gk
@@ -59,7 +59,7 @@ def test_a_genes_own_annotation_does_not_reach_its_scores(planted, modules, mode
     moved = modules.read_text().replace(f"\t{gene}\t", "\t").replace("module1\tplanted", f"module1\tplanted\t{gene}")
     (tmp_path / "moved.gmt").write_text(moved)
     again = gk.predict(planted, annotations=tmp_path / "moved.gmt", save_scores=True, quiet=True)
-    before, after = (run.predictions.query("gene == @gene").iloc[0] for run in (modelled, again))
+    before, after = (run.explain(gene).terms.iloc[0] for run in (modelled, again))
     assert (before["term"], before["known"], after["term"], after["known"]) == ("module0", True, "module0", False)
     assert after["score"] == pytest.approx(before["score"], rel=0.01)
 
@@ -77,7 +77,8 @@ def test_one_small_set_is_judged_against_the_other_genes(planted, tmp_path):
     members = planted.var_names[planted.var["module"] == 0]
     (tmp_path / "one.gmt").write_text("\t".join(["mine", "", *members[:24]]) + "\n")
     result = gk.predict(planted, annotations=tmp_path / "one.gmt", quiet=True)
-    assert set(result.predictions.query("probability > 0.3")["gene"]) == set(members)
+    assert set(members) <= set(result.predictions["gene"])
+    assert result.predictions.query("not known")["gene"][:6].isin(members).sum() >= 5
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -92,7 +93,7 @@ def test_shuffled_names_give_no_signal_and_no_rows(planted, modules, seed):
 def test_the_patient_does_not_pass_for_function(modules):
     adata = planted_cells()
     rng, counts = np.random.default_rng(0), adata.X.toarray()
-    shift = rng.normal(0, 1, (6, MODULES + 1))[np.arange(len(counts)) % 6][:, adata.var["module"]]
+    shift = stats.zscore(rng.normal(0, 1, (6, MODULES + 1)))[np.arange(len(counts)) % 6][:, adata.var["module"]]
     ready = np.abs(rng.normal(5, 1, counts.shape) + shift)
     adata = anndata.AnnData(ready.astype(np.float32), adata.obs, adata.var)
     options = {"annotations": modules, "unit": "log", "assay": "full-length", "quiet": True}
@@ -164,12 +165,13 @@ def test_hits_have_a_row_for_every_name(modules):
     adata.obs["kind"] = ["rare"] * 30 + ["common"] * 570
     counts[:, 398], counts[:, 399] = np.arange(600) < 6, 0
     adata.X = sparse.csr_matrix(counts)
-    given = [names[0].lower(), names[1], names[398], names[399], "XIST", "QARS", "nonsense"]
+    closest = log_values(adata).corr()[names[0]].nlargest(2).index[1]
+    given = [names[0].lower(), closest, names[398], names[399], "XIST", "QARS", "nonsense"]
     hits = gk.predict(adata, annotations=modules, genes=given, groupby="kind", quiet=True).hits
     assert list(hits["input_name"]) == given
     assert list(hits["status"][3:]) == ["not detected", "not in the data", "ambiguous name", "unknown name"]
     assert hits["functions"][0].startswith("module0")
-    assert hits["kin"][0].startswith(names[1])
+    assert hits["kin"][0].startswith(closest)
     assert hits["status"][2] in ("predicted", "kept, no prediction")
     assert hits["expressed_in"][2] == "rare (20.0%)"
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
+from sklearn.metrics import mutual_info_score
 from synthetic import as_cells, cells_of, log_values
 
 import genekin as gk
@@ -89,3 +90,31 @@ def test_network_files(planted, tmp_path, suffix):
     assert weight[suffix]() == pytest.approx(1)
     with pytest.raises(gk.InputError, match="--overwrite"):
         network.save(path)
+
+
+def equal_frequency_bins(values):
+    count = round(len(values) ** 0.5)
+    size, spare = divmod(len(values), count)
+    edges = [np.sort(values)[number * size + (number <= spare) - 1] for number in range(1, count)]
+    return np.searchsorted(edges, values)
+
+
+def plain_similarity(name, x, y):
+    if name.endswith("_dp"):
+        x, y = x[(x != 0) & (y != 0)], y[(x != 0) & (y != 0)]
+    if name.startswith("mi"):
+        return mutual_info_score(equal_frequency_bins(x), equal_frequency_bins(y)) if len(x) > 1 else np.nan
+    if len(x) < 2 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return np.nan
+    return (stats.pearsonr if name == "pearson_dp" else stats.spearmanr)(x, y).statistic
+
+
+@given(st.integers(0, 999), st.sampled_from([12, 64, 300]), st.sampled_from([0.1, 0.5, 1]), st.booleans())
+def test_pair_kernels_equal_a_plain_loop(seed, cells, density, with_negatives):
+    values, rng = random_values(seed, cells, 6, density), np.random.default_rng(seed)
+    values[:, :3] *= rng.uniform(0.5, 1, (cells, 3)).astype(np.float32)
+    values[2:] -= with_negatives * 5 * (rng.random((cells - 2, 6)) < 0.05) * (values[2:] > 0)
+    values = values.astype(np.float32).astype(float)
+    for name, triangle in Similarities(as_cells(values)).several(["mi", "pearson_dp", "spearman_dp", "mi_dp"]):
+        expected = [plain_similarity(name, values[:, a], values[:, b]) for a in range(6) for b in range(a)]
+        assert_allclose(triangle.packed, expected, atol=1e-5, err_msg=name)

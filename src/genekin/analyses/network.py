@@ -66,10 +66,10 @@ class NetworkResult:
                 networkx.write_graphml(graph, draft)
         return target
 
-    def summary(self) -> str:
+    def __str__(self) -> str:
         return self.info["verdict"]
 
-    __repr__ = summary
+    __repr__ = __str__
 
 
 def check_network_file(file: Path | str, overwrite: bool) -> Path:

@@ -59,6 +59,8 @@ def predict(data: Any, **options: Any) -> PredictResult:
                 hits, everything, cells, chosen.groupby, outcome.similarity, public["predictions"]
             )
         details = {"curves": tables.curves_table(evaluations)} | tables.evidence_tables(task, listed, evidence)
+        if chosen.method == "model":
+            details["calibration"] = tables.calibration_table(evaluation)
         info = run_info("predict", chosen, cells.describe(), verdict.text, signal=verdict.signal)
         result = PredictResult(info, public, details | tables.knowledge_tables(task))
         if outcome.scores is not None:

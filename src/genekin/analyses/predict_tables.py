@@ -7,6 +7,7 @@ from genekin.core.texts import joined, named
 from genekin.evaluation.scorecard import Evaluation
 from genekin.evaluation.task import Task
 from genekin.expression.cells import Cells
+from genekin.knowledge.gene_sets import GeneSets
 from genekin.prediction.evidence import Evidence
 
 
@@ -19,7 +20,7 @@ def predictions_table(task: Task, shortlist: pd.DataFrame, support: pd.DataFrame
         "name": named(terms, sets.terms["name"]),
     }
     table = pd.DataFrame(names).join(shortlist.drop(columns=["gene", "term"]))
-    table.insert(7, "known", task.has(genes, terms))
+    table.insert(7, "known", sets.has(genes, terms))
     table.insert(8, "supporting_genes", joined(support["row"], named(support["neighbour"], sets.genes), len(table)))
     strength = (table["probability"] * np.log(table["lift"])).fillna(table["lift"])
     table = table.iloc[np.lexsort([genes, -strength.groupby(genes).transform("max")])]
@@ -29,20 +30,21 @@ def predictions_table(task: Task, shortlist: pd.DataFrame, support: pd.DataFrame
 
 def evidence_tables(task: Task, shortlist: pd.DataFrame, evidence: Evidence) -> dict[str, pd.DataFrame]:
     support = evidence.support.join(shortlist[["gene", "term"]], on="row")[["gene", "term", "neighbour", "correlation"]]
-    return {"neighbours": with_names(evidence.neighbours, task), "support": with_names(support, task)}
+    return {"neighbours": with_names(evidence.neighbours, task.sets), "support": with_names(support, task.sets)}
 
 
 def knowledge_tables(task: Task) -> dict[str, pd.DataFrame]:
     annotations = pd.DataFrame({"gene": task.gene_of_label, "term": task.labels.indices})
-    edges = pd.DataFrame(dict(zip(("term", "parent"), task.sets.parents.nonzero(), strict=True)))
-    return {"annotations": with_names(annotations, task), "parents": with_names(edges, task)}
+    return {"annotations": with_names(annotations, task.sets), "parents": parents_table(task.sets)}
 
 
-def with_names(table: pd.DataFrame, task: Task) -> pd.DataFrame:
+def parents_table(sets: GeneSets) -> pd.DataFrame:
+    return with_names(pd.DataFrame(dict(zip(("term", "parent"), sets.parents.nonzero(), strict=True))), sets)
+
+
+def with_names(table: pd.DataFrame, sets: GeneSets) -> pd.DataFrame:
     """Positions become categories, which keeps long tables small."""
-    names = dict.fromkeys(("gene", "neighbour"), task.sets.genes) | dict.fromkeys(
-        ("term", "parent"), task.sets.terms.index
-    )
+    names = dict.fromkeys(("gene", "neighbour"), sets.genes) | dict.fromkeys(("term", "parent"), sets.terms.index)
     return table.assign(
         **{column: pd.Categorical.from_codes(table[column], names[column]) for column in table if column in names}
     )
@@ -55,6 +57,24 @@ def metrics_table(evaluations: dict[str, Evaluation]) -> pd.DataFrame:
 def curves_table(evaluations: dict[str, Evaluation]) -> pd.DataFrame:
     curves = [each.curves.assign(series=name) for name, each in evaluations.items() if len(each.curves)]
     return pd.concat(curves, ignore_index=True)
+
+
+def calibration_table(evaluation: Evaluation) -> pd.DataFrame:
+    """Observed against predicted rates for held-out genes, in bands of at least 200 pairs."""
+    steps = pd.DataFrame(evaluation.by_step, columns=["pairs", "true"]).iloc[1:]
+    steps["expected"] = steps["pairs"] * (steps.index + 0.5) / 100
+    bands = (
+        steps.groupby(np.digitize(steps.index, [2, 5, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90]))
+        .sum()
+        .query("pairs >= 200")
+    )
+    return pd.DataFrame(
+        {
+            "predicted": bands["expected"] / bands["pairs"],
+            "observed": bands["true"] / bands["pairs"],
+            "pairs": bands["pairs"],
+        }
+    ).reset_index(drop=True)
 
 
 def genes_table(cells: Cells, task: Task, evaluation: Evaluation) -> pd.DataFrame:

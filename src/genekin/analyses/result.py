@@ -33,14 +33,14 @@ class Result(Run):
         """The few rows that sum the run up."""
         return next(iter(self.tables.values())).head(10)
 
-    def summary(self) -> str:
+    def __str__(self) -> str:
         """The verdict and the headline table, as text."""
         rows = self.headline()
         table = rows.to_string(index=False, na_rep="", float_format=_short, max_colwidth=50) if len(rows) else ""
         return f"{table}\n\n{self.verdict}".lstrip("\n")
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__} with tables {', '.join(self.tables)}\n\n{self.summary()}"
+        return f"{type(self).__name__} with tables {', '.join(self.tables)}\n\n{self}"
 
     def _annotate(self, adata: Any, by_gene: pd.DataFrame, tables: list[str]) -> None:
         genes, names = self.table("genes"), pd.Series(adata.var_names.astype(str), dtype=object)

@@ -56,6 +56,24 @@ def network(inputs: tuple[str, ...], **given: Any) -> None:
     _run(gk.network, inputs, check=check_network_file, **given)
 
 
+@genekin.command()
+@inputs
+@run_folder
+@options_of(options.CompareOptions)
+def compare(inputs: tuple[str, ...], **given: Any) -> None:
+    """Compare functions by cell type, sample or data set, and against bulk."""
+    _run(gk.compare, inputs, **given)
+
+
+@genekin.command()
+@inputs
+@run_folder
+@options_of(options.SweepOptions)
+def sweep(inputs: tuple[str, ...], **given: Any) -> None:
+    """Measure accuracy over cell numbers, networks or platforms."""
+    _run(gk.sweep, inputs, **given)
+
+
 def _run(
     analysis: Callable[..., Any], *data: Any, output: str, overwrite: bool, check: Any = None, **given: Any
 ) -> None:
@@ -65,4 +83,4 @@ def _run(
     result = analysis(*data, **given)
     saved = result.save(output, overwrite=overwrite)
     if not given["quiet"]:
-        click.echo(f"\n{result.summary()}\n\nSaved in {output}" + "; open report.html there." * saved.is_dir())
+        click.echo(f"\n{result}\n\nSaved in {output}" + "; open report.html there." * saved.is_dir())

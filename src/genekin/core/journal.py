@@ -17,6 +17,7 @@ class Journal:
     notices: list[str] = field(default_factory=list)
     timings: dict[str, float] = field(default_factory=dict)
     knowledge: dict[str, str] = field(default_factory=dict)
+    prefix: str = ""
     bar_shown: bool = False
 
 
@@ -39,10 +40,28 @@ def keeping(quiet: bool) -> Iterator[Journal]:
 
 def notice(text: str) -> None:
     journal = current()
+    text = journal.prefix + text
     if text not in journal.notices:
         journal.notices.append(text)
         if not journal.quiet:
             print(f"note: {text}", file=sys.stderr)
+
+
+def show(text: str) -> None:
+    """Something to see before the work starts. Unlike a notice, it is not kept."""
+    if not current().quiet:
+        print(f"\n{text}\n", file=sys.stderr)
+
+
+@contextmanager
+def about(subject: str | None) -> Iterator[None]:
+    """Begin the notices given inside with their subject."""
+    journal = current()
+    before, journal.prefix = journal.prefix, f"{subject}: " if subject else ""
+    try:
+        yield
+    finally:
+        journal.prefix = before
 
 
 def used_release(name: str, release: str) -> None:

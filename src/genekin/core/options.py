@@ -6,7 +6,18 @@ from typing import Any
 from genekin.core.errors import InputError
 from genekin.core.option_fields import Options, choice, option
 
-NETWORKS = ("pearson", "spearman", "pearson_abs", "spearman_abs")
+SINGLE_NETWORKS = (
+    "pearson", "pearson_abs", "pearson_dp", "pearson_dp_abs",
+    "spearman", "spearman_abs", "spearman_dp", "spearman_dp_abs", "mi", "mi_dp",
+)  # fmt: skip
+INTEGRATED = {
+    "integrated_pearson": SINGLE_NETWORKS[:4],
+    "integrated_spearman": SINGLE_NETWORKS[4:8],
+    "integrated_mi": SINGLE_NETWORKS[8:],
+    "integrated_all": SINGLE_NETWORKS,
+}
+NETWORKS = (*SINGLE_NETWORKS, *INTEGRATED)
+UNITS = ("auto", "counts", "tpm", "fpkm", "log")
 EXPERIMENTAL_EVIDENCE = "EXP,IDA,IMP,IGI,IEP,TAS,IC"
 
 
@@ -28,7 +39,7 @@ class InputOptions(SpeciesOptions):
     subset: tuple[str, ...] = option(
         (), "Keep cells by label; != drops them. Repeatable.", "repeated", metavar="COLUMN=VALUE"
     )
-    unit: str = choice("Unit of the values; log values are used as they are.", "auto", "counts", "tpm", "fpkm", "log")
+    unit: str = choice("Unit of the values; log values are used as they are.", *UNITS)
     assay: str = choice("Kind of sequencing.", "auto", "umi", "full-length", "bulk")
     orientation: str = choice("Where a table has its genes.", "auto", "genes-in-rows", "genes-in-columns")
     preset: str = choice("Filters: suited to the assay, or those of Yuan et al.", "auto", "paper")
@@ -38,7 +49,7 @@ class InputOptions(SpeciesOptions):
     min_detected: float | None = option(None, "Least share of cells that detect a kept gene.", "number", high=1)
     min_mean: float | None = option(None, "A kept gene's log2(mean TPM + 1) exceeds this.", "number")
     max_genes: int | None = option(None, "Keep at most this many best-detected genes.", "integer", low=2)
-    cells: int | None = option(None, "Draw this many of the kept cells at random.", "integer", low=3)
+    cells: int | None = option(None, "Draw this many of the kept cells at random.", "integer", low=5)
     groupby: str | None = option(None, "Column of cell labels, such as the cell type.", metavar="COLUMN")
     donor: str | None = option(
         None, "Column of donors, or 'none'. Default: a column named like one.", metavar="COLUMN|none"
@@ -87,3 +98,60 @@ class PredictOptions(KnowledgeOptions, ProteinOptions, CoexpressionOptions):
             raise InputError("--ppi is used only with --with-ppi. Give both, or neither.")
         if self.with_ppi and self.method == "vote":
             raise InputError("Voting does not use the protein network. Give --method model, or leave out --with-ppi.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContrastOptions(InputOptions):
+    group: tuple[str, ...] = option((), "Label of the first side. Repeatable.", "repeated", metavar="LABEL")
+    versus: tuple[str, ...] = option(
+        (), "Label of the other side. Repeatable. Default: the rest.", "repeated", metavar="LABEL"
+    )
+    within: str | None = option(None, "Compare like with like, inside each label of this column.", metavar="COLUMN")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.group or self.versus or self.within) and not self.groupby:
+            raise InputError("--group, --versus and --within need --groupby, the column that holds the labels.")
+        if self.within and self.within == self.groupby:
+            raise InputError(
+                "--within names the same column as --groupby, which leaves nothing to compare. Give another."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyOptions(KnowledgeOptions, CoexpressionOptions):
+    method: str = choice("What to evaluate: neighbor voting, or the model.", "vote", "model")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareOptions(ContrastOptions, StudyOptions):
+    bulk: Any = option(None, "Bulk samples to compare with.", "source", metavar="FILE")
+    bulk_unit: str = choice("Unit of the bulk samples.", *UNITS)
+    min_cells: int | None = option(
+        None, "Fewest cells in an evaluated group. Default: 50, or 10 bulk samples.", "integer", low=5
+    )
+    cells: int | None = option(None, "Evaluate this many random cells of each group.", "integer", low=5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepOptions(StudyOptions):
+    over: str = choice(
+        "What to vary. 'platforms' compares several inputs at equal cell numbers.", "cells", "networks", "platforms"
+    )
+    sizes: tuple[str, ...] = option(
+        (), "Cell numbers to draw. Default: 20, 50, 100, 200 and so on.", "repeated", metavar="N,N"
+    )
+    cells: int | None = option(None, "Draw only this cell number.", "integer", low=5)
+    repeats: int = option(10, "Draws of each cell number.", "integer", low=1, high=1000)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.cell_numbers()
+
+    def cell_numbers(self) -> tuple[int, ...]:
+        given = ",".join(self.sizes).replace(",", " ").split()
+        if not all(size.isdecimal() and int(size) >= 5 for size in given):
+            raise InputError(
+                f"--sizes takes whole numbers of at least 5, such as 100,500; not {','.join(self.sizes)!r}."
+            )
+        return tuple(sorted({*map(int, given), *([self.cells] if self.cells else [])}))

@@ -21,6 +21,7 @@ class Evaluation:
     term_precision: np.ndarray
     fold_auroc: np.ndarray  # each fold's mean over terms
     recalled: np.ndarray  # for each stored entry of the task's labels
+    by_step: np.ndarray  # pairs and true pairs whose score lies in each step of 0.01 (but the first)
 
     def recalled_counts(self, task: Task) -> tuple[np.ndarray, np.ndarray]:
         """Recalled terms of each gene, and recalled genes of each term."""
@@ -77,7 +78,12 @@ class Scorecard:
             metrics["avg_auprc"] = float(_area(recall, precision))
             recalled = self._label_steps >= STEPS - best
         fold_auroc = mean_defined(self._ranks[..., 0], axis=1)
-        return Evaluation(metrics, curves, gene_auprc, by_term[0], by_term[1], fold_auroc, recalled)
+        return Evaluation(
+            metrics, curves, gene_auprc, by_term[0], by_term[1], fold_auroc, recalled, self._by_threshold()
+        )
+
+    def _by_threshold(self) -> np.ndarray:
+        return self._tallies[self.task.tested].sum(axis=0)[:, [0, 2]]
 
     def _curves(self) -> tuple[pd.DataFrame, np.ndarray]:
         reached = self._tallies[self.task.tested, ::-1].cumsum(axis=1)

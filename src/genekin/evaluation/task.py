@@ -100,7 +100,3 @@ class Task:
     def gene_of_label(self) -> np.ndarray:
         """The gene of each stored entry of `labels`."""
         return np.repeat(np.arange(self.labels.shape[0]), np.diff(self.labels.indptr))
-
-    def has(self, genes: np.ndarray, terms: np.ndarray) -> np.ndarray:
-        """Whether each gene is annotated with its term."""
-        return np.asarray(self.labels[genes, terms]).ravel() if len(genes) else np.zeros(0, bool)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -45,16 +46,18 @@ class Cells:
     def with_genes(self, symbols: pd.Index) -> Self:
         return replace(self, genes=self.genes.loc[symbols])
 
+    def described(self, genes: pd.DataFrame) -> Self:
+        return replace(self, genes=genes)
+
     def blocks(self) -> Iterator[Block]:
         """The cells in order, read ahead on threads."""
         kept_as = np.full(len(self.source.genes), -1, np.int32)
         kept_as[self.genes["column"]] = np.arange(len(self.genes))
-        bounds = np.searchsorted(self.rows, [chunk.first_row for chunk in self.source.chunks] + [np.inf])
         batches: list[list[tuple[int, slice]]] = []
-        for number in np.flatnonzero(np.diff(bounds)):
-            if not batches or bounds[number + 1] - batches[-1][0][1].start > BLOCK_CELLS:
+        for number, span in self._spans():
+            if not batches or span.stop - batches[-1][0][1].start > BLOCK_CELLS:
                 batches.append([])
-            batches[-1].append((int(number), slice(int(bounds[number]), int(bounds[number + 1]))))
+            batches[-1].append((number, span))
         yield from imap(lambda batch: self._block(batch, kept_as), batches, ahead=min(thread_count(), 8))
 
     def block_count(self) -> int:
@@ -64,12 +67,36 @@ class Cells:
     def matrix(self) -> sparse.csr_array:
         return sparse.vstack([block.values for block in self.blocks()], format="csr")
 
+    def linear_matrix(self) -> sparse.csr_array:
+        """Over all the source's genes, in proportion to their molecules within each cell."""
+        parts = []
+        for number, span in self._spans():
+            part = self.source.read(number)[self.rows[span] - self.source.chunks[number].first_row]
+            part.data = (
+                self.scale.to_linear(part.data)
+                if self.scale.unit == "log"
+                else part.data * self.scale.gene_factor[part.indices]
+            )
+            part.eliminate_zeros()
+            parts.append(part)
+        return sparse.vstack(parts, format="csr")
+
+    def fingerprint(self) -> list[np.ndarray]:
+        """Arrays that change if the values, the kept cells or their labels do."""
+        labels = pd.util.hash_pandas_object(self.obs.astype(str), index=True).to_numpy()
+        return [self.rows, labels, self.genes[["column", "detected", "mean", "variance"]].to_numpy(float)]
+
     def describe(self) -> dict[str, object]:
         return {
             "unit": self.scale.unit, "assay": self.scale.assay, "species": self.species,
             "cells_read": self.cells_read, "cells_kept": len(self),
             "genes_read": self.genes_read, "genes_kept": len(self.genes),
         }  # fmt: skip
+
+    def _spans(self) -> list[tuple[int, slice]]:
+        """The chunks that hold any kept cell, each with those cells' positions."""
+        bounds = np.searchsorted(self.rows, [chunk.first_row for chunk in self.source.chunks] + [2**62]).tolist()
+        return [(number, slice(start, stop)) for number, (start, stop) in enumerate(pairwise(bounds)) if start < stop]
 
     def _block(self, batch: list[tuple[int, slice]], kept_as: np.ndarray) -> Block:
         parts = [self._part(number, span, kept_as) for number, span in batch]

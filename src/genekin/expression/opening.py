@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genekin.core.errors import InputError, listing
-from genekin.core.journal import notice, timed
+from genekin.core.journal import about, notice, timed
 from genekin.core.options import InputOptions
 from genekin.expression.cells import Cells
 from genekin.expression.dataset import Dataset, OwnNames, interpret
@@ -44,9 +44,7 @@ def read_cells(inputs: dict[str, Any], options: InputOptions, own_names: OwnName
         datasets = [
             interpret(read_grid(item, options.layer), name, options, own_names) for name, item in inputs.items()
         ]
-        if len({dataset.species for dataset in datasets}) > 1:
-            each = listing(f"{dataset.name}: {dataset.species}" for dataset in datasets)
-            raise InputError(f"The inputs are of different species ({each}). Run each species on its own.")
+        _check_species({dataset.name: dataset.species for dataset in datasets})
         obs = _pooled_obs(datasets)
         is_cell = np.concatenate([dataset.is_cell for dataset in datasets])
         rows = np.flatnonzero(is_cell & subset_mask(obs, options.subset))
@@ -68,6 +66,24 @@ def read_cells(inputs: dict[str, Any], options: InputOptions, own_names: OwnName
 
 def open_cells(data: Any, options: InputOptions, own_names: OwnNames = tuple) -> Cells:
     return filtered(read_cells(named_inputs(data), options, own_names), options)
+
+
+def open_apart(
+    inputs: dict[str, Any], options: InputOptions, own_names: OwnNames, announce: bool = False
+) -> dict[str, Cells]:
+    """Each input on its own, with its own unit, assay and filters."""
+    opened = {}
+    for name, item in inputs.items():
+        with about(name if announce or len(inputs) > 1 else None):
+            opened[name] = filtered(read_cells({name: item}, options, own_names), options)
+    _check_species({name: cells.species for name, cells in opened.items()})
+    return opened
+
+
+def _check_species(species: dict[str, str]) -> None:
+    if len(set(species.values())) > 1:
+        each = listing(f"{name}: {own}" for name, own in species.items())
+        raise InputError(f"The inputs are of different species ({each}). Run each species on its own.")
 
 
 def _pooled_obs(datasets: list[Dataset]) -> pd.DataFrame:

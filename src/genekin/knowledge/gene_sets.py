@@ -33,6 +33,10 @@ class GeneSets:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.members.indices, minlength=len(self.terms))
 
+    def has(self, genes: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """Whether each gene is a member of its term. Both are positions."""
+        return np.asarray(self.members[genes, terms]).ravel() if len(genes) else np.zeros(0, bool)
+
     def renamed(self, symbols: np.ndarray) -> Self:
         """Genes that get one symbol are merged, and those that get None are dropped."""
         codes, names = pd.factorize(symbols)

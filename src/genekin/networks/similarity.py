@@ -1,14 +1,17 @@
 """The raw similarity of every pair of genes."""
 
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 import numpy as np
 
+from genekin.core.errors import InputError
 from genekin.core.journal import track
 from genekin.core.threads import spans
 from genekin.expression.cells import Cells
 from genekin.expression.source import BLOCK_CELLS
 from genekin.networks.columns import SortedColumns
+from genekin.networks.pairwise import DETECTED, mutual_information, over_detected_cells
 from genekin.networks.scatter import Scatter
 from genekin.networks.triangle import Triangle
 
@@ -22,7 +25,19 @@ class Similarities:
         self._ready: Triangle | None = None
 
     def __call__(self, name: str) -> Triangle:
-        return {"pearson": self._pearson, "spearman": self._spearman}[name]()
+        return next(self.several([name]))[1]
+
+    def several(self, names: Collection[str]) -> Iterator[tuple[str, Triangle]]:
+        if self.batches.any() and set(names) - {"pearson", "spearman"}:
+            raise InputError(
+                "Batches can be centred only in the pearson and spearman networks and their _abs forms. Give "
+                "--batch none."
+            )
+        whole = {"pearson": self._pearson, "spearman": self._spearman, "mi": lambda: mutual_information(self._columns)}
+        yield from ((name, whole[name]()) for name in names if name in whole)
+        if detected := [name for name in names if name in DETECTED]:
+            triangles = over_detected_cells(self._columns, detected)
+            yield from ((name, triangles.pop(name)) for name in detected)
 
     @cached_property
     def _columns(self) -> SortedColumns:

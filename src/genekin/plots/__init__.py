@@ -1,6 +1,12 @@
 """Figures of a result (`gk.pl`). Each takes `ax` and returns the Axes."""
 
-from genekin.plots.accuracy import precision_recall, ru_mi
+from genekin.plots.accuracy import calibration, precision_recall, ru_mi
+from genekin.plots.comparison import overlap, per_gene, per_term, recalled_genes, specificity
+from genekin.plots.differences import by_donor, volcano
 from genekin.plots.go_graph import dag
+from genekin.plots.sweeps import by_cells, by_network
 
-__all__ = ["dag", "precision_recall", "ru_mi"]
+__all__ = [
+    "by_cells", "by_donor", "by_network", "calibration", "dag", "overlap", "per_gene", "per_term",
+    "precision_recall", "recalled_genes", "ru_mi", "specificity", "volcano",
+]  # fmt: skip

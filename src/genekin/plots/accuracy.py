@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from genekin.plots.style import axes, legend, line_style, literal
+from genekin.plots.style import BLUE, GREY, axes, legend, line_style, literal
 from genekin.runs.run import Run
 
 
@@ -29,4 +29,14 @@ def _curves(result: Run, ax: Axes, x: tuple[str, str], y: tuple[str, str], corne
         )
     ax.set(xlabel=x[1], ylabel=y[1], xlim=(0, 1), ylim=(0, 1.02))
     legend(ax, loc=corner)
+    return ax
+
+
+def calibration(result: Run, *, ax: Axes | None = None) -> Axes:
+    """How often held-out pairs are true, against the probability that the model gave them."""
+    ax, bands = axes(ax), result.table("calibration")
+    ax.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=1, label="perfect")
+    ax.plot(bands["predicted"], bands["observed"], "o-", color=BLUE, label="model")
+    ax.set(xlabel="Predicted probability", ylabel="Share that is true", xlim=(0, 1), ylim=(0, 1))
+    legend(ax, loc="upper left")
     return ax

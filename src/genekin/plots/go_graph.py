@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from genekin.plots.style import BLUE, GREY, INK, LIGHT, ORANGE, axes, literal, nothing_to_show, pale
+from genekin.plots.style import BLUE, GREY, INK, LIGHT, ORANGE, YELLOW, axes, line_style, literal, nothing_to_show, pale
 from genekin.runs.lookup import find_gene
 from genekin.runs.run import Run
 
@@ -16,10 +16,11 @@ _LINE_LENGTH, _LINES = 24, 3
 def dag(result: Run, gene: str, *, ax: Axes | None = None) -> Axes:
     """A gene's terms on the GO graph, broad on the left and specific on the right.
 
+    From `predict` they are its predictions; from `compare`, its recalled terms, coloured by who recalls them.
     Of the ancestors, only those where two branches meet are drawn.
     """
     gene = find_gene(result, gene)
-    kinds, notes, colours = _predicted(result, gene)
+    kinds, notes, colours = (_recalled if result.command == "compare" else _predicted)(result, gene)
     graph = condensed(result, list(kinds))
     places = layout(graph)
     columns = 1 + max((x for x, _ in places.values()), default=0)
@@ -65,6 +66,20 @@ def _predicted(run: Run, gene: str) -> tuple[dict[str, str], dict[str, str], dic
     rows = run.table("predictions").query("gene == @gene").set_index("term")
     notes = {term: f" ({value:.2f})" for term, value in rows["probability"].dropna().items()}
     return rows["known"].map({True: "known", False: "new"}).to_dict(), notes, {"known": BLUE, "new": ORANGE}
+
+
+def _recalled(run: Run, gene: str) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+    rows, count = run.table("recalled").query("gene == @gene").astype(str), len(run.table("summary")) - 1
+    groups = rows.groupby("term")["group"].agg(tuple)
+    kinds = {
+        term: "all groups" if len(own) == count else f"{own[0]} only" if len(own) == 1 else "some groups"
+        for term, own in groups.items()
+    }
+    single = sorted(set(kinds.values()) - {"all groups", "some groups"})
+    colours = {"all groups": GREY, "some groups": YELLOW} | {
+        kind: line_style(at)["color"] for at, kind in enumerate(single)
+    }
+    return kinds, {term: f" ({len(own)} of {count})" for term, own in groups.items() if 1 < len(own) < count}, colours
 
 
 def condensed(run: Run, terms: list[str]) -> Any:

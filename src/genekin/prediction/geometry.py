@@ -98,8 +98,8 @@ def _rbf_factors(points: np.ndarray, sharpness: float, variances: np.ndarray) ->
 
 def _level_and_dispersion(genes: pd.DataFrame) -> np.ndarray:
     means = genes["mean"].to_numpy()
-    level = _standardised(np.log(means) if means.min() > 0 else means)
-    spread, trend = np.log(genes["variance"].to_numpy()), np.vander(level, 5)
+    level = _standardised(np.log(means + 1e-4) if means.min() >= 0 else means)
+    spread, trend = np.log(genes["variance"].to_numpy() + 1e-4), np.vander(level, 5)
     return np.column_stack([level, _standardised(spread - trend @ np.linalg.lstsq(trend, spread)[0])])
 
 

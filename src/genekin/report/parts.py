@@ -3,11 +3,16 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
+
+from genekin import plots
+from genekin.plots.style import FIT
+from genekin.runs.run import Run
 
 
 @dataclass(frozen=True)
@@ -15,25 +20,29 @@ class Figure:
     name: str
     caption: str
     draw: Callable[..., Any]  # takes ax
-    size: tuple[float, float] = (4.6, 3.5)
+    size: tuple[float, float] | None = (4.6, 3.5)  # None lets the plot choose
     # Left, bottom, right and top margins in inches. Measuring them would draw each figure twice.
     margins: tuple[float, float, float, float] = (0.65, 0.55, 0.15, 0.15)
 
     def svg(self) -> str:
-        (width, height), (left, bottom, right, top) = self.size, self.margins
         canvas, out = Canvas(figsize=self.size), io.StringIO()
-        box = (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
-        self.draw(ax=canvas.add_axes(box))
+        canvas.set_label("" if self.size else FIT)
+        self.draw(ax=canvas.add_subplot())
+        (width, height), (left, bottom, right, top) = (
+            canvas.get_size_inches(),
+            self.margins if self.size else (0.1, 0.1, 0.1, 0.5),
+        )
+        canvas.subplots_adjust(left / width, bottom / height, 1 - right / width, 1 - top / height)
         with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": self.name}):
-            canvas.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+            canvas.savefig(out, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         return out.getvalue()[out.getvalue().index("<svg") :]
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
-    caption: str
     rows: pd.DataFrame
+    total: int = 0  # of the rows in the file, where the page has only the first
 
 
 @dataclass(frozen=True)
@@ -42,3 +51,15 @@ class Section:
     text: str = ""
     tables: list[Table] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
+
+
+def row_figure(name: str, caption: str, draw: Callable[..., Any], rows: int, label_width: float = 1.6) -> Figure:
+    """A figure with a labelled row for each of some things."""
+    return Figure(name, caption, draw, (3.2 + label_width, 1.3 + 0.22 * max(rows, 3)), (label_width, 0.55, 0.15, 0.3))
+
+
+def curve_figures(run: Run) -> list[Figure]:
+    return [
+        Figure("precision_recall", "Precision and recall over thresholds.", partial(plots.precision_recall, run)),
+        Figure("ru_mi", "Information missed, and wrongly added.", partial(plots.ru_mi, run)),
+    ]

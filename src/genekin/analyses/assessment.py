@@ -1,0 +1,94 @@
+"""Evaluating one method on many sets of cells, with the same genes and folds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from genekin.core.errors import InputError
+from genekin.core.journal import keeping
+from genekin.core.options import StudyOptions
+from genekin.evaluation.scorecard import Evaluation
+from genekin.evaluation.task import Task
+from genekin.expression.cells import Cells
+from genekin.expression.labels import batch_codes, default_batches
+from genekin.expression.moments import Moments
+from genekin.knowledge.gene_sets import GeneSets
+from genekin.knowledge.gold import Knowledge
+from genekin.knowledge.names import gene_names
+from genekin.networks.network import Network, build_network
+from genekin.networks.similarity import Similarities
+from genekin.prediction import baselines
+from genekin.prediction.geometry import expression_kernel
+from genekin.prediction.model import Lessons, fit_and_score, model_correlation, penalty_for
+from genekin.prediction.voting import Electorate, Voting
+
+
+@dataclass(frozen=True)
+class Assessor:
+    task: Task
+    hints: GeneSets | None
+    options: StudyOptions
+
+    @classmethod
+    def of(cls, genes: pd.Index, species: str, options: StudyOptions, knowledge: Knowledge) -> "Assessor":
+        hints = knowledge.hints(species) if options.method == "model" else None
+        return cls(Task.of(knowledge.gold(species), genes, options.seed), hints, options)
+
+    @cached_property
+    def _electorate(self) -> Electorate:
+        return Electorate(self.task)
+
+    @cached_property
+    def _lessons(self) -> Lessons:
+        assert self.hints is not None
+        return Lessons.of(self.task, self.hints)
+
+    def similarities(self, cells: Cells) -> Similarities:
+        batches = batch_codes(cells.obs, self.options.batch) if self._is_batched(cells) else None
+        return Similarities(cells.with_genes(self.task.sets.genes), batches)
+
+    def __call__(self, cells: Cells) -> Evaluation:
+        # What holds for one draw of cells is not news of the run.
+        with keeping(quiet=True):
+            if self.options.method == "vote":
+                return self.vote(build_network(self.options.network, self.similarities(cells)))
+            cells = cells.with_genes(self.task.sets.genes)
+            cells = cells.described(Moments.of(cells).describe(cells.genes))
+            batches = default_batches(cells.obs, self.options, cells.scale.assay) if self._is_batched(cells) else None
+            correlation = model_correlation(
+                Similarities(cells, batches)("pearson"), gene_names(cells.species).facts(cells.genes.index)
+            )
+            kernel = expression_kernel(correlation, cells, self.task.training, self.options.seed)
+            return fit_and_score(self._lessons, kernel, penalty_for(len(cells)))
+
+    def vote(self, network: Network) -> Evaluation:
+        return Voting(network.weights, self._electorate).evaluate()
+
+    def baselines(self, cells: Cells) -> dict[str, Evaluation]:
+        """On the Pearson network, whichever is being assessed."""
+        with keeping(quiet=True):
+            cells = cells.with_genes(self.task.sets.genes)
+            voting = Voting(build_network("pearson", Similarities(cells)).weights, self._electorate)
+            return baselines.evaluate_all(voting, Moments.of(cells).mean[0], self.options.seed)
+
+    def _is_batched(self, cells: Cells) -> bool:
+        """A bulk reference has none of the single cells' columns."""
+        return cells.scale.assay != "bulk" or self.options.batch in cells.obs
+
+
+def shared_genes(each: list[pd.Index]) -> pd.Index:
+    """In the order of the first, which is by detection."""
+    shared = each[0]
+    for genes in each[1:]:
+        shared = shared[shared.isin(genes)]
+    if len(shared) < 20:
+        raise InputError(
+            f"Only {len(shared)} genes pass the filters in every group. Raise --min-cells, or lower --min-detected."
+        )
+    return shared
+
+
+def drawn(cells: Cells, count: int | None, rng: np.random.Generator) -> Cells:
+    return cells if count is None or count >= len(cells) else cells.take(rng.choice(len(cells), count, replace=False))

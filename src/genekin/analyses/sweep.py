@@ -1,0 +1,116 @@
+"""Accuracy over cell numbers, networks and platforms."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genekin.analyses.assessment import Assessor, drawn, shared_genes
+from genekin.analyses.entry import run_info, running, takes
+from genekin.analyses.sweep_result import SweepResult, sweep_verdict
+from genekin.core.checkpoint import Checkpoint
+from genekin.core.executor import run_each
+from genekin.core.journal import keeping, notice, timed
+from genekin.core.options import NETWORKS, SweepOptions
+from genekin.expression.cells import Cells
+from genekin.expression.opening import named_inputs, open_apart
+from genekin.knowledge.gold import Knowledge
+from genekin.networks.network import build_networks
+
+_SIZES = (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)
+_PLATFORM_CELLS = 550
+_BASELINES, _EVERY_NETWORK = "baselines", "every network"
+# Options that do not change a result, and so do not name its checkpoint.
+_INCIDENTAL = ("threads", "quiet", "memory", "scheduler")
+
+
+@dataclass(frozen=True)
+class Step:
+    dataset: str
+    cells: int
+    repeat: int = 0
+    task: str = ""
+
+
+@dataclass(frozen=True)
+class Stepper:
+    assessor: Assessor
+    datasets: dict[str, Cells]
+
+    def __call__(self, step: Step) -> list[dict[str, Any]]:
+        options = self.assessor.options
+        cells = drawn(
+            self.datasets[step.dataset], step.cells, np.random.default_rng([options.seed, step.cells, step.repeat])
+        )
+        if step.task == _BASELINES:
+            results = [("pearson", method, each) for method, each in self.assessor.baselines(cells).items()]
+        elif step.task == _EVERY_NETWORK:
+            with keeping(quiet=True):
+                similarities = self.assessor.similarities(cells)
+            votes = {network.kind: self.assessor.vote(network) for network in build_networks(NETWORKS, similarities)}
+            results = [(kind, "vote", votes[kind]) for kind in NETWORKS]
+        else:
+            results = [
+                (options.network if options.method == "vote" else "pearson", options.method, self.assessor(cells))
+            ]
+        return [
+            {"dataset": step.dataset, "cells": step.cells, "network": network, "repeat": step.repeat, "method": method}
+            | each.metrics
+            for network, method, each in results
+        ]
+
+
+@takes(SweepOptions)
+def sweep(data: Any, **options: Any) -> SweepResult:
+    """Measure accuracy over cell numbers, over the 14 networks, or over platforms at equal cell numbers.
+
+    An interrupted sweep resumes when it is called again with the same data and options.
+
+    Parameters
+    ----------
+    data
+        An AnnData, a DataFrame or a path. Several (a list, or a dict that names them) are kept apart as data sets,
+        on their shared genes. The input is never modified.
+    """
+    chosen = SweepOptions.of(options)
+    with running(chosen):
+        knowledge = Knowledge(chosen)
+        datasets = open_apart(named_inputs(data), replace(chosen, cells=None), knowledge.own_names)
+        first = next(iter(datasets.values()))
+        genes = shared_genes([cells.genes.index for cells in datasets.values()])
+        notice(f"Every step is evaluated on the same {len(genes):,} genes.")
+        assessor, steps = Assessor.of(genes, first.species, chosen, knowledge), _plan(datasets, chosen)
+        settings = {name: value for name, value in chosen.record().items() if name not in _INCIDENTAL}
+        fingerprints = [assessor.task.labels.indices, assessor.task.labels.indptr]
+        fingerprints += [part for cells in datasets.values() for part in cells.fingerprint()]
+        checkpoint = Checkpoint("sweeps", [settings, list(datasets)], fingerprints)
+        rows = {step: checkpoint.get(number) for number, step in enumerate(steps)}
+        missing = [step for step in steps if rows[step] is None]
+        if len(missing) < len(steps):
+            notice(f"Resumed from a checkpoint: {len(steps) - len(missing)} of {len(steps)} steps were done.")
+        with timed("sweep"):
+            for step, result in zip(missing, run_each(Stepper(assessor, datasets), missing, "Sweeping"), strict=True):
+                rows[step] = checkpoint.put(steps.index(step), result)
+        checkpoint.remove()
+        table = pd.DataFrame([row for step in steps for row in rows[step]])
+        return SweepResult(
+            run_info("sweep", chosen, first.describe(), sweep_verdict(table, chosen)), {"sweep": table}, {}
+        )
+
+
+def _plan(datasets: dict[str, Cells], options: SweepOptions) -> list[Step]:
+    steps = []
+    for name, cells in datasets.items():
+        whole = min(len(cells), options.cells or len(cells)) if options.over == "networks" else len(cells)
+        if options.over == "networks":
+            steps.append(Step(name, whole, task=_EVERY_NETWORK))
+            steps += [Step(name, whole)] * (options.method == "model")
+        else:
+            sizes = options.cell_numbers() or _SIZES
+            if options.over == "platforms" and not options.cell_numbers():
+                sizes = (min(_PLATFORM_CELLS, *map(len, datasets.values())),)
+            steps += [Step(name, size, repeat) for size in sizes if size < whole for repeat in range(options.repeats)]
+            steps.append(Step(name, whole))
+        steps.append(Step(name, whole, task=_BASELINES))
+    return steps

@@ -1,0 +1,1 @@
+"""Tests between groups of cells, gene groups and their entropy, and enrichment."""

@@ -1,0 +1,126 @@
+"""Matching depth before a comparison: shallower cells have weaker correlations and smaller activities.
+
+UMI counts, also those recovered from normalised or log values, are thinned binomially to the lowest label's total
+at the same quantile. Other values cannot be traced back to molecules. They become implied counts, and then every
+label is thinned somewhat below the lowest, so that all share the same sampling noise and the errors of the implied
+counts do not favour one.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genekin.core.threads import each, spans
+from genekin.differences.design import Units
+from genekin.expression.cells import Cells
+
+HELD_VALUES = 30_000_000
+_QUANTILES = np.linspace(0, 1, 101)
+_SATURATED = 0.95
+_IMPLIED_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Molecules:
+    counts: sparse.csr_array  # the units' cells x the kept genes
+    totals: np.ndarray  # over all genes
+    unit: np.ndarray
+    sizes: np.ndarray  # what one count of each gene is worth, in the units of `totals`
+
+    def with_genes(self, genes: np.ndarray) -> "Molecules":
+        return replace(self, counts=self.counts[:, genes], sizes=self.sizes[genes])
+
+    def shares(self) -> sparse.csr_array:
+        """Of each cell's total."""
+        values = self.counts.copy()
+        values.data *= self.sizes[values.indices]
+        values.data /= np.repeat(np.maximum(self.totals, 1e-9).astype(np.float32), np.diff(values.indptr))
+        return values
+
+    def log_values(self, divisor: int) -> sparse.csr_array:
+        values = self.shares()
+        values.data = np.log2(values.data * np.float32(1e6 / divisor) + 1)
+        return values
+
+
+def most_cells(cells: Cells) -> int:
+    """How many cells a test may hold in memory."""
+    return int(HELD_VALUES / max(cells.genes["detected"].sum(), 500))
+
+
+def matched_molecules(cells: Cells, units: Units, rng: np.random.Generator) -> Molecules:
+    used = np.flatnonzero(units.unit_of_cell >= 0)
+    unit, counts = units.unit_of_cell[used], cells.take(used).linear_matrix()
+    sizes = np.ones(counts.shape[1], np.float32)
+    if cells.scale.assay != "bulk":
+        exact = (cells.scale.unit, cells.scale.assay) == ("counts", "umi") or _recover_counts(counts)
+        if not exact:
+            sizes = _imply_counts(counts)
+        counts.data = np.maximum(np.rint(counts.data), 1)
+        share = _kept_share(np.maximum(counts.sum(axis=1), 1), unit, units.table) * (1 if exact else _IMPLIED_SHARE)
+        thin(counts, np.repeat(share, np.diff(counts.indptr)), rng)
+    return Molecules(counts, counts @ sizes.astype(float), unit, sizes).with_genes(cells.genes["column"].to_numpy())
+
+
+def thin(counts: sparse.csr_array, rates: np.ndarray, rng: np.random.Generator) -> None:
+    """In place, with a rate for each stored value."""
+    parts = spans(counts.nnz, 2**20)
+    streams = rng.spawn(len(parts))
+
+    def thin_part(number: int) -> None:
+        values, own = counts.data[parts[number]], rates[parts[number]]
+        lowered = np.flatnonzero(own < 1)
+        values[lowered] = streams[number].binomial(values[lowered].astype(np.int64), own[lowered])
+
+    each(thin_part, range(len(parts)))
+    counts.eliminate_zeros()
+
+
+def _recover_counts(values: sparse.csr_array) -> bool:
+    """In place, if every cell's values are whole multiples of its smallest."""
+    smallest = [row.min(initial=np.inf) for row in np.split(values.data, values.indptr[1:-1])]
+    ratios = values.data / np.repeat(np.array(smallest, np.float32), np.diff(values.indptr))
+    sample = ratios[:: len(ratios) // 100_000 + 1]
+    if np.mean(np.abs(sample - np.rint(sample)) < 0.05) < 0.9 or np.mean(sample < 1.05) < 0.1:
+        return False
+    values.data = ratios
+    return True
+
+
+def _imply_counts(values: sparse.csr_array) -> np.ndarray:
+    """In place, divide by the size of one molecule, which has a factor for the cell and one, returned, for the gene.
+
+    How often a gene is detected gives its Poisson mean, and so the mean count where it is detected.
+    """
+    cells, genes = values.shape
+    rows, seen = (
+        np.repeat(np.arange(cells), np.diff(values.indptr)),
+        np.maximum(np.bincount(values.indices, minlength=genes), 1),
+    )
+    detected = np.minimum(seen / cells, _SATURATED)
+    expected = -np.log1p(-detected) / detected
+    informative = (detected < _SATURATED)[values.indices] | (np.mean(detected[values.indices] < _SATURATED) < 0.1)
+    sizes = np.log(values.data / expected[values.indices].astype(np.float32))
+    of_gene = np.zeros(genes)
+    for _ in range(2):
+        weights = informative / expected[values.indices] ** 4  # rare genes are nearly always single molecules
+        of_cell = np.bincount(rows, weights * (sizes - of_gene[values.indices]), cells) / np.maximum(
+            np.bincount(rows, weights, cells), 1e-9
+        )
+        of_gene = np.bincount(values.indices, sizes - of_cell[rows], genes) / seen
+        of_gene = np.where(detected < _SATURATED, of_gene, np.minimum(of_gene, 0))
+    values.data /= np.exp(of_cell[rows] + of_gene[values.indices]).astype(np.float32)
+    return np.exp(of_gene).astype(np.float32)
+
+
+def _kept_share(depth: np.ndarray, unit: np.ndarray, table: pd.DataFrame) -> np.ndarray:
+    """A label's curve in a block is the geometric mean of its units' quantile curves. Aim at the lowest."""
+    logs = pd.Series(np.log(depth)).groupby(unit)
+    curves = pd.DataFrame(np.vstack([np.quantile(own, _QUANTILES) for _, own in logs]))
+    of_label = curves.groupby([table["block"], table["label"]]).transform("mean")
+    excess = (of_label - of_label.groupby(table["block"]).transform("min")).to_numpy()
+    place = ((logs.rank() - 1) / np.maximum(logs.transform("size") - 1, 1)).to_numpy() * (len(_QUANTILES) - 1)
+    below = np.minimum(place.astype(int), len(_QUANTILES) - 2)
+    return np.exp(-((below + 1 - place) * excess[unit, below] + (place - below) * excess[unit, below + 1]))

@@ -1,0 +1,15 @@
+"""Reading a sweep's table."""
+
+import pandas as pd
+
+# Yuan et al. call a number of cells enough when every draw of it is above this.
+ENOUGH_AUROC = 0.6
+_METHODS = ("vote", "model")
+
+
+def method_rows(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["method"].isin(_METHODS)]
+
+
+def best_baseline(table: pd.DataFrame) -> float:
+    return float(table["auroc"][~table["method"].isin(_METHODS)].max())

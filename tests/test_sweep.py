@@ -1,0 +1,58 @@
+import pandas as pd
+import pytest
+
+import genekin as gk
+from genekin.analyses.sweep import Stepper
+from genekin.core.options import NETWORKS
+
+
+@pytest.fixture
+def options(modules):
+    return {"annotations": modules, "sizes": "6,30,200", "repeats": 3, "quiet": True}
+
+
+def test_accuracy_rises_with_cells_and_the_answer_is_one_sentence(planted, options, voted, tmp_path):
+    result = gk.load(gk.sweep(planted, **options).save(tmp_path / "run"))
+    votes = result.sweep.query("method == 'vote'").groupby("cells")["auroc"]
+    assert votes.size().to_dict() == {6: 3, 30: 3, 200: 3, 600: 1}
+    assert votes.mean()[6] < votes.mean()[30] < votes.mean()[200]
+    assert votes.mean()[600] == pytest.approx(voted.metrics["auroc"][0], abs=1e-4)
+    assert result.verdict.startswith("Yes, you have enough cells")
+    assert ". " not in result.verdict
+    assert {"term_frequency", "expression_level", "degree", "shuffled"} < set(result.sweep["method"])
+
+
+def test_an_interrupted_sweep_resumes(planted, options, monkeypatch):
+    whole, step, calls = gk.sweep(planted, **options), Stepper.__call__, []
+
+    def interrupted_once(self, item):
+        calls.append(item)
+        if len(calls) == 5:
+            raise KeyboardInterrupt
+        return step(self, item)
+
+    monkeypatch.setattr(Stepper, "__call__", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        gk.sweep(planted, **options)
+    other = gk.sweep(planted[:, ::-1][:500], **options)
+    assert not any("Resumed" in notice for notice in other.notices)
+    before, resumed = len(calls), gk.sweep(planted, **options)
+    assert len(calls) - before == 11 - 4
+    pd.testing.assert_frame_equal(resumed.sweep, whole.sweep)
+
+
+def test_networks_agree_with_predict(planted, modules, tmp_path):
+    result = gk.sweep(planted, over="networks", annotations=modules, quiet=True)
+    votes = result.sweep.query("method == 'vote'").set_index("network")
+    assert tuple(votes.index) == NETWORKS
+    alone = gk.predict(planted, method="vote", network="integrated_mi", annotations=modules, quiet=True)
+    assert votes.loc["integrated_mi", "auroc"] == pytest.approx(alone.metrics["auroc"][0])
+    assert "integrated_all" in (result.save(tmp_path / "run") / "report.html").read_text()
+
+
+def test_platforms_are_compared_at_equal_cell_numbers(planted, modules):
+    result = gk.sweep(
+        {"few": planted[:80], "many": planted[80:]}, over="platforms", repeats=2, annotations=modules, quiet=True
+    )
+    assert result.sweep.query("method == 'vote'")["cells"].tolist() == [80, 80, 80, 520]
+    assert result.verdict.startswith("With 80 cells each")
