@@ -10,8 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from genekin.core.tables import iter_rows
 from genekin.knowledge import store
 from genekin.knowledge.gaf import read_gaf
+from genekin.knowledge.gene_sets import GeneSets
+from genekin.knowledge.gold import in_species
 from genekin.knowledge.names import ALIAS, AMBIGUOUS, ID, PREVIOUS, SYMBOL, gene_names
 from genekin.knowledge.ontology import read_obo
 
@@ -101,10 +104,26 @@ def build_mouse(folder: Path) -> None:
     store.write_table(dict(pairs.items()), "orthologs", store.BUNDLE, "Ensembl one-to-one")
 
 
+def build_reactome(folder: Path, species: str) -> None:
+    rows = list(iter_rows(folder / f"pathways/reactome_{species}.gmt.gz", "a GMT"))
+    terms = pd.DataFrame({"name": [row[0] for row in rows]}, index=[row[1] for row in rows])
+    top_levels = (
+        read(folder / "pathways/reactome_categories.tsv.gz")
+        .drop_duplicates("pathway_id")
+        .set_index("pathway_id")["top_level"]
+    )
+    terms["category"] = top_levels.reindex(terms.index, fill_value="").str.split("|").str[0]
+    in_species(GeneSets.of(terms, [row[2:] for row in rows]), species).save(
+        store.BUNDLE, f"{species}_reactome", "2021-07"
+    )
+
+
 def main(data: Path) -> None:
     folder = data / "knowledge"
     build_human(folder)
     build_mouse(folder)
+    for species in ("human", "mouse"):
+        build_reactome(folder, species)
     read_obo(folder / f"go/{GO_RELEASE}/go-basic.obo.gz").save(store.BUNDLE)
     read_gaf(folder / f"go/{GO_RELEASE}/human.gaf.gz").save(store.BUNDLE, "human")
     edges = read(folder / "ppi/string_v12.0_human_physical_ge900.tsv.gz")[["gene_a", "gene_b"]]

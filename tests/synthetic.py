@@ -72,3 +72,18 @@ def rewired_cells(cells=2000, donors=8):
     counts[:, :3] = rng.poisson(2 * drive[:, None], (cells, 3))
     adata.X = sparse.csr_matrix(counts)
     return adata
+
+
+def raised_cells(cells=800, donors=8):
+    """Module 0 is four times as high in cells of kind b."""
+    adata = planted_cells(cells, donors=donors)
+    counts, in_a = adata.X.toarray(), (adata.obs["kind"] == "a").to_numpy()
+    counts[in_a, :MODULE_GENES] = np.random.default_rng(1).binomial(counts[in_a, :MODULE_GENES].astype(int), 0.25)
+    adata.X = sparse.csr_matrix(counts)
+    return adata
+
+
+def module_edges(adata):
+    """A protein network that joins each module's genes."""
+    modules = [adata.var_names[adata.var["module"] == number] for number in range(MODULES)]
+    return pd.DataFrame([(a, b) for genes in modules for a in genes for b in genes[:6] if a != b])

@@ -103,6 +103,14 @@ def test_without_donors_the_claim_is_about_these_cells(rewired, modules):
     assert planted_changes(rewired) <= found(result)
 
 
+def test_a_label_too_small_to_cut_into_parts_has_effects_only(planted, modules):
+    adata = planted.copy()
+    adata.obs["kind"] = ["a"] * 290 + ["b"] * 290 + ["few"] * 20
+    pairs = gk.compare(adata, groupby="kind", donor="none", annotations=modules, quiet=True).differences
+    assert pairs.groupby("group")["p"].count().gt(0).to_dict() == {"a": True, "b": True, "few": False}
+    assert pairs["effect"].notna().all()
+
+
 def test_small_groups_unlabelled_cells_and_on_off_genes(modules):
     adata = planted_cells()
     adata.obs["kind"] = ["a"] * 280 + ["b"] * 280 + ["tiny"] * 10 + [None] * 20 + ["unlabelled"] * 10

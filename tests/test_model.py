@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
-from synthetic import MODULES, log_values, planted_cells, write_gmt
+from synthetic import MODULES, log_values, module_edges, planted_cells, write_gmt
 
 import genekin as gk
 from genekin.knowledge.names import gene_names
@@ -188,10 +188,7 @@ def test_annotate_survives_h5ad(planted, modelled, tmp_path):
 def test_the_protein_network_is_told_apart(planted, modules):
     noise = planted.copy()
     noise.X = sparse.csr_matrix(np.random.default_rng(0).poisson(1.0, planted.shape).astype(np.float32))
-    edges = pd.DataFrame(
-        [(a, b) for _, genes in planted.var.groupby("module") for a in genes.index[:30] for b in genes.index[:6]]
-    )
-    result = gk.predict(noise, annotations=modules, with_ppi=True, ppi=edges, quiet=True)
+    result = gk.predict(noise, annotations=modules, with_ppi=True, ppi=module_edges(planted), quiet=True)
     auroc = result.metrics.set_index("method")["auroc"]
     assert auroc["model"] > 0.95 > 0.65 > auroc["model_expression_only"]
     assert result.verdict.startswith("No signal")

@@ -9,12 +9,26 @@ from genekin.core.version import __version__
 if TYPE_CHECKING:
     from genekin import plots as pl
     from genekin.analyses.compare import compare
+    from genekin.analyses.enrich import enrich
+    from genekin.analyses.groups import groups
     from genekin.analyses.load import load
     from genekin.analyses.network import network
     from genekin.analyses.predict import demo, predict
     from genekin.analyses.sweep import sweep
 
-__all__ = ["InputError", "__version__", "compare", "demo", "load", "network", "pl", "predict", "sweep"]
+__all__ = [
+    "InputError",
+    "__version__",
+    "compare",
+    "demo",
+    "enrich",
+    "groups",
+    "load",
+    "network",
+    "pl",
+    "predict",
+    "sweep",
+]
 
 
 def __getattr__(name: str) -> Any:

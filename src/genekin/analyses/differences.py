@@ -63,7 +63,7 @@ def find_differences(cells: Cells, sets: GeneSets, contrasts: list[Design], seed
         designs.append(
             names
             | {
-                "design": units.kind,
+                "design": units.kind if found["p"].notna().any() else "descriptive",
                 "donors": units.table["donor"].nunique() if units.kind != "cells" else 1,
                 "cells": units.table["cells"].sum(),
                 "genes": len(contrast.genes),

@@ -4,12 +4,20 @@ from pathlib import Path
 from typing import Any
 
 from genekin.analyses.compare_result import CompareResult
+from genekin.analyses.enrich import EnrichResult
+from genekin.analyses.groups_result import GroupsResult
 from genekin.analyses.predict_result import PredictResult
 from genekin.analyses.result import Result
 from genekin.analyses.sweep_result import SweepResult
 from genekin.runs.folder import open_run
 
-_RESULTS: dict[str, type[Result]] = {"predict": PredictResult, "compare": CompareResult, "sweep": SweepResult}
+_RESULTS: dict[str, type[Result]] = {
+    "predict": PredictResult,
+    "compare": CompareResult,
+    "sweep": SweepResult,
+    "groups": GroupsResult,
+    "enrich": EnrichResult,
+}
 
 
 def load(folder: Path | str) -> Any:

@@ -74,6 +74,24 @@ def sweep(inputs: tuple[str, ...], **given: Any) -> None:
     _run(gk.sweep, inputs, **given)
 
 
+@genekin.command()
+@inputs
+@run_folder
+@options_of(options.GroupsOptions)
+def groups(inputs: tuple[str, ...], **given: Any) -> None:
+    """Find differential gene groups on the protein network."""
+    _run(gk.groups, inputs, **given)
+
+
+@genekin.command()
+@click.argument("genes", metavar="LIST")
+@run_folder
+@options_of(options.EnrichOptions)
+def enrich(genes: str, **given: Any) -> None:
+    """Test a gene list for enriched GO terms and pathways."""
+    _run(gk.enrich, genes, **given)
+
+
 def _run(
     analysis: Callable[..., Any], *data: Any, output: str, overwrite: bool, check: Any = None, **given: Any
 ) -> None:

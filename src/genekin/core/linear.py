@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from genekin.core.lanes import LANES, new_panel, panel_product
-from genekin.core.threads import each, spans
+from genekin.core.threads import each, spans, thread_count
 
 
 class PanelMultiplier:
@@ -13,13 +13,19 @@ class PanelMultiplier:
     def __init__(self, matrix: sparse.sparray) -> None:
         rows = sparse.csr_array(matrix)
         self.shape = rows.shape
-        self._arrays = (rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(np.float32))
+        self._arrays = (
+            rows.indptr.astype(np.int64),
+            rows.indices.astype(np.int32, copy=False),
+            rows.data.astype(np.float32, copy=False),
+        )
 
     def panel(self, vectors: np.ndarray) -> np.ndarray:
         """matrix @ vectors.T for at most 64 vectors, padded with zeros to 64 columns."""
         panel, out = new_panel(self.shape[1]), new_panel(self.shape[0])
         panel[:, : len(vectors)] = vectors.T
-        panel_product(*self._arrays, panel, out)
+        indptr, *entries = self._arrays
+        parts = spans(self.shape[0], -(-self.shape[0] // (8 * thread_count() - 7)) or 1)
+        each(lambda span: panel_product(indptr[span.start : span.stop + 1], *entries, panel, out[span]), parts)
         return out
 
     def apply(self, vectors: np.ndarray | sparse.csr_array, out: np.ndarray | None = None) -> np.ndarray:

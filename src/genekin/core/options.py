@@ -155,3 +155,32 @@ class SweepOptions(StudyOptions):
                 f"--sizes takes whole numbers of at least 5, such as 100,500; not {','.join(self.sizes)!r}."
             )
         return tuple(sorted({*map(int, given), *([self.cells] if self.cells else [])}))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneSetOptions(KnowledgeOptions):
+    gene_sets: tuple[str, ...] = option(
+        (),
+        "GO, Reactome, KEGG (downloaded) or a GMT. Repeatable. Default: GO and Reactome.",
+        "repeated",
+        metavar="NAME|GMT",
+    )
+    background: Any = option(None, "The genes that could have been found.", "source", metavar="LIST")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnrichOptions(GeneSetOptions, SpeciesOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupsOptions(ContrastOptions, ProteinOptions, GeneSetOptions):
+    method: str = choice("A permutation test of the entropy gap, or entropy as published.", "test", "paper")
+    grouping: str | None = option(
+        None,
+        "How genes are grouped. Default: combined, or mixture for the paper's method.",
+        choices=("combined", "mixture", "network"),
+    )
+    components: int = option(30, "Components of the mixture.", "integer", low=2, high=500)
+    stability: bool = option(False, "Repeat on 10 to 90% of the cells, 10 times each.", "flag")
+    reference: Any = option(None, "Genes known to differ, for a ROC curve.", "source", metavar="LIST")

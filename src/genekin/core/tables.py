@@ -76,6 +76,11 @@ def write_tsv(table: pd.DataFrame, path: Path) -> None:
             file.write(b"\n")
 
 
+def write_rows(rows: list[list[str]], path: Path) -> None:
+    """Lines of any length, guarded as in `write_tsv`."""
+    path.write_bytes("".join("\t".join(_fields(pd.Series(row)).to_pylist()) + "\n" for row in rows).encode())
+
+
 def read_tsv(path: Path, types: dict[str, str]) -> pd.DataFrame:
     """Read what `write_tsv` wrote. `types` is from `column_types`, so that a label 'NA' stays a label."""
     numeric = [name for name, kind in types.items() if kind != "str"]

@@ -26,6 +26,10 @@ class Units:
     table: pd.DataFrame  # donor, label, stratum, block, cells
     unit_of_cell: np.ndarray  # -1 for a cell that takes no part
 
+    @property
+    def paired(self) -> bool:
+        return self.kind in ("paired", "cells")
+
     def capped(self, most_cells: int, rng: np.random.Generator) -> "Units":
         """With cells drawn from the largest units, so that all fit in `most_cells`."""
         sizes = self.table["cells"].to_numpy()

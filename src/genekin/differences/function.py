@@ -40,7 +40,7 @@ class Contrast:
     def correlations(self, genes: np.ndarray) -> np.ndarray:
         """Two labels x these genes x the tested genes: the mean correlation, with units weighed as in the test."""
         table, rows = self.units.table, np.searchsorted(self.genes, genes)
-        weights = _unit_weights(table, self.units.kind != "unpaired" and self.units.kind != "descriptive")
+        weights = _unit_weights(table, self.units.paired)
         weights = weights / weights.groupby(table["label"]).transform("sum")
         out = np.zeros((2, len(genes), len(self.genes)), np.float32)
         for unit, (label, weight) in enumerate(zip(table["label"], weights, strict=True)):
@@ -78,7 +78,6 @@ def contrast_functions(cells: Cells, sets: GeneSets, design: Design, rng: np.ran
     def scaled(own: np.ndarray) -> np.ndarray:
         return standardised(values[own], molecules.totals[own])
 
-    paired = units.kind in ("paired", "cells")
     # A rare gene's correlations are weaker in fewer cells, so both labels are cut into samples of equal size.
     sizes = (
         units.table.groupby(["block", "label"])["cells"].median().groupby("block").min().clip(upper=_LARGEST_SUBSAMPLE)
@@ -110,7 +109,7 @@ def contrast_functions(cells: Cells, sets: GeneSets, design: Design, rng: np.ran
             )
         )
     table = units.table.assign(cells=units.table["cells"] - 4 * (np.array([len(parts) for parts in samples]) - 1))
-    pairs, least_q = _test(unit_z, table, units.kind, paired, rng)
+    pairs, least_q = _test(unit_z, table, units, rng)
     pairs.insert(0, "gene", genes[gene])
     pairs.insert(1, "term", terms[term])
     names = design.labels.categories
@@ -128,7 +127,7 @@ def _replicates(design: Design, rng: np.random.Generator) -> tuple[Design, Units
         return design, units
     parts = min(_RANDOM_PARTS, units.table.groupby("block")["cells"].min().max() // UNIT_CELLS)
     if parts < 3:
-        return design, replace(units, kind="descriptive")
+        return design, units
     codes = np.where(units.unit_of_cell < 0, -1, random_ranks(units.unit_of_cell, rng) % parts)
     design = replace(
         design, donors=pd.Categorical.from_codes(codes, [f"random part {part + 1}" for part in range(parts)])
@@ -166,8 +165,9 @@ def _unit_weights(table: pd.DataFrame, paired: bool) -> pd.Series:
 
 
 def _test(
-    unit_z: np.ndarray, table: pd.DataFrame, kind: str, paired: bool, rng: np.random.Generator
+    unit_z: np.ndarray, table: pd.DataFrame, units: Units, rng: np.random.Generator
 ) -> tuple[pd.DataFrame, float]:
+    paired = units.paired
     weights, sign = _unit_weights(table, paired).to_numpy(), 1 - 2 * table["label"].to_numpy()
     by_donor, by_block = (np.eye(table[key].nunique())[pd.factorize(table[key])[0]].T for key in ("donor", "block"))
     if paired:
@@ -178,7 +178,7 @@ def _test(
         centred = unit_z - by_block.T @ ((by_block * weights) @ unit_z / (by_block @ weights)[:, None])
         values, signs = (by_donor * weights) @ centred / donor_weights[:, None], np.sign(by_donor @ sign)
     effects, t, freedom = moderated_test(values, donor_weights, signs, paired)
-    p = np.full(len(t), np.nan) if kind == "descriptive" else two_sided(t, freedom)
+    p = np.full(len(t), np.nan) if units.kind == "descriptive" else two_sided(t, freedom)
     means = {
         name: np.average(unit_z[sign == side], 0, weights[sign == side])
         for name, side in (("z_group", 1), ("z_versus", -1))

@@ -22,13 +22,10 @@ class Scale:
 
     unit: str
     assay: str
+    divisor: int
     gene_factor: np.ndarray  # 1 / length for read counts, otherwise 1
     to_tpm: float | None = None  # one factor for all cells; None rescales each cell to a million
     log_base: float = 2
-
-    @property
-    def divisor(self) -> int:
-        return 1 if self.assay == "bulk" else 10
 
     def to_log(self, block: sparse.csr_array, totals: np.ndarray) -> None:
         """In place. The block already has the gene factors, and `totals` are its rows' sums over all genes."""
@@ -68,6 +65,7 @@ def infer_scale(datasets: list[Dataset], symbols: list[str], options: InputOptio
     scale = Scale(
         unit,
         assay,
+        1 if assay == "bulk" else 10,
         gene_factor,
         _to_tpm(totals, len(symbols)) if unit == "tpm" else None,
         _log_base(cells) if unit == "log" else 2,

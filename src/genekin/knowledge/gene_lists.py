@@ -10,7 +10,7 @@ import pandas as pd
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice
 from genekin.core.tables import iter_rows
-from genekin.knowledge.names import PREVIOUS, gene_names, likely_species
+from genekin.knowledge.names import PREVIOUS, gene_names, likely_species, symbols_in
 
 _HEADING = re.compile(
     r"(?i)#?\s*((gene|protein|node|hgnc|ensembl|entrez|symbol|name|id|hit|feature|interactor|source|target|from|to)s?"
@@ -43,6 +43,12 @@ def read_gene_list(given: Any, kind: str) -> list[str]:
     if not (names := list(dict.fromkeys(filter(None, names)))):
         raise InputError(f"There are no names in {kind}. Give one gene a line.")
     return names
+
+
+def read_symbols(given: Any, species: str, kind: str) -> pd.Series:
+    """Current symbols by the names given; missing where there is no ortholog."""
+    names = read_gene_list(given, kind)
+    return pd.Series(symbols_in(species, names, f"{kind.capitalize()} is"), pd.Index(names, dtype=object), dtype=object)
 
 
 def gene_columns(rows: list[list[str]], count: int) -> tuple[list[str], pd.DataFrame, list[int]]:

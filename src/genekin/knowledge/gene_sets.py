@@ -7,10 +7,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from genekin.core.errors import InputError
 from genekin.core.tables import iter_rows
+from genekin.knowledge import store
 from genekin.knowledge.ontology import incidence
 
 
@@ -32,6 +34,14 @@ class GeneSets:
     @property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.members.indices, minlength=len(self.terms))
+
+    def save(self, folder: Path, name: str, release: str) -> None:
+        """Of flat sets."""
+        by_term = self.members.tocsc()
+        genes = pa.ListArray.from_arrays(by_term.indptr, pa.array(self.genes[by_term.indices], pa.string()))
+        store.write_table(
+            {"id": self.terms.index.tolist(), **self.terms.to_dict("list"), "genes": genes}, name, folder, release
+        )
 
     def has(self, genes: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Whether each gene is a member of its term. Both are positions."""
@@ -60,6 +70,10 @@ class GeneSets:
     def without_empty(self) -> Self:
         annotated = np.diff(self.members.indptr) > 0
         return replace(self, genes=self.genes[annotated], members=self.members[annotated]).with_terms(self.sizes > 0)
+
+
+def stored_sets(table: pa.Table) -> GeneSets:
+    return GeneSets.of(table.drop_columns("genes").to_pandas().set_index("id"), table["genes"].to_pylist())
 
 
 def read_gmt(path: Path | str) -> GeneSets:

@@ -3,10 +3,13 @@
 from genekin.plots.accuracy import calibration, precision_recall, ru_mi
 from genekin.plots.comparison import overlap, per_gene, per_term, recalled_genes, specificity
 from genekin.plots.differences import by_donor, volcano
+from genekin.plots.enrichment import bubbles, pathways
+from genekin.plots.gene_groups import activity, group_network, roc, stability
 from genekin.plots.go_graph import dag
 from genekin.plots.sweeps import by_cells, by_network
 
 __all__ = [
-    "by_cells", "by_donor", "by_network", "calibration", "dag", "overlap", "per_gene", "per_term",
-    "precision_recall", "recalled_genes", "ru_mi", "specificity", "volcano",
+    "activity", "bubbles", "by_cells", "by_donor", "by_network", "calibration", "dag", "group_network", "overlap",
+    "pathways", "per_gene", "per_term", "precision_recall", "recalled_genes", "roc", "ru_mi", "specificity",
+    "stability", "volcano",
 ]  # fmt: skip

@@ -1,0 +1,100 @@
+"""The result of `groups`, and its verdict."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genekin.analyses.result import Result, table_property
+from genekin.core.options import InputOptions
+from genekin.core.stats import FDR
+from genekin.core.tables import write_rows
+from genekin.differences.entropy import GeneGroups
+from genekin.differences.selection import Selection
+from genekin.expression.opening import named_inputs, read_cells
+from genekin.runs.folder import Writer
+
+# With fewer, no permutation p can reach 0.05.
+_FEWEST_DONORS = {"paired": 6, "unpaired": 8}
+
+
+class GroupsResult(Result):
+    """Groups of interacting genes, by how much they differ."""
+
+    groups = table_property("groups", "Each group's size, edges, entropy, entropy gap, p and q.")
+    genes = table_property("genes", "Every kept gene's group and score.")
+    enrichment = table_property("enrichment", "The enriched gene sets of the selected, or else the first, groups.")
+    activity = table_property("activity", "Each group's mean share of the activity, for each label.")
+    edges = table_property("edges", "The protein edges inside groups.")
+    stability = table_property("stability", "With `stability`, the genes found in shares of the cells.")
+
+    def annotate(self, adata: Any, *, layer: str | None = None) -> None:
+        """Write into `adata`, in place. It may hold other cells than the run's.
+
+        `.obsm["genekin_activity"]` gets each cell's activity of each group (a float32 DataFrame), from `layer` or
+        else the run's own layer. `.var` gets `genekin_group` (str), `genekin_score` (float) and `genekin_selected`
+        (bool), and `.uns["genekin_groups"]` the groups, the verdict and the parameters.
+        """
+        given = self.info["parameters"]
+        options = InputOptions(layer=layer or given["layer"], unit=given["unit"], assay=self.info["input"]["assay"])
+        cells = read_cells(named_inputs(adata), options)
+        members, ids = self.genes[self.genes["group"] != ""].set_index("gene")["group"], pd.Index(self.groups["group"])
+        present = members.index[members.index.isin(cells.genes.index)]
+        cells = replace(cells, scale=replace(cells.scale, divisor=1)).with_genes(present)
+        order = present.append(members.index.difference(present))
+        edges = np.column_stack([order.get_indexer(self.edges[end]) for end in ("gene_a", "gene_b")])
+        groups = GeneGroups(ids.get_indexer(members[order]), edges)
+        activity = np.vstack([groups.activity(block.values) for block in cells.blocks()])
+        self._annotate(adata, self.genes.set_index("gene")[["group", "score", "selected"]], ["groups"])
+        adata.obsm["genekin_activity"] = pd.DataFrame(activity, adata.obs_names, ids.astype(object).rename(None))
+
+    def headline(self) -> pd.DataFrame:
+        paper = self.info["findings"]["design"] == "paper"
+        marks = ["entropy", "selected"] if paper else ["entropy_gap", "q", "selected", "consistent"]
+        return self.groups.head(10)[["group", "name", "genes", "edges", *marks, "highest_in"]]
+
+    def _extra_files(self) -> dict[str, Writer]:
+        return {"groups.gmt": self._write_gmt}
+
+    def _write_gmt(self, path: Path) -> None:
+        members = self.genes.groupby("group")["gene"].agg(sorted)
+        write_rows([[row.group, row.name or "unnamed", *members[row.group]] for row in self.groups.itertuples()], path)
+
+
+def can_select(selection: Selection) -> bool:
+    """Whether the donors are enough for any p to be small."""
+    few = selection.donors < _FEWEST_DONORS.get(selection.kind, 0) and not selection.groups["p"].min() <= FDR
+    return selection.kind != "descriptive" and not few
+
+
+def groups_verdict(table: pd.DataFrame, selection: Selection) -> str:
+    first, selected = table.iloc[0], int(table["selected"].sum())
+    leader = f"{first['group']} ({first['name'] or 'unnamed'}; {first['genes']} genes, {first['edges']} edges)"
+    if selection.kind == "paper":
+        return (
+            f"The paper's method selects the {selected} of {len(table)} groups with the highest entropy, led by "
+            f"{leader}. "
+            "Entropy ranks abundant groups, whether or not they differ; --groupby with the default method tests that."
+        )
+    leading = f"The largest difference is in {leader}, highest in {first['highest_in']}."
+    if selection.kind == "descriptive":
+        return f"There are no replicates, since a label rests on a single donor: the ranking is descriptive. {leading}"
+    if not can_select(selection):
+        consistent = table["group"][table["consistent"]]
+        return (
+            f"{selection.donors} donors are too few for any group to be significant, so the ranking is descriptive. "
+            f"{leading} "
+            f"{len(consistent)} of {len(table)} groups{f', {first.group} among them,' * bool(first['consistent'])} "
+            "are consistent: "
+            "they change twofold the same way in every donor."
+        )
+    scope = (
+        "among these cells only, since there are no donors to compare"
+        if selection.kind == "cells"
+        else f"across {selection.donors} donors ({selection.kind})"
+    )
+    return f"{selected or 'None'} of {len(table)} groups differ at {FDR:.0%} FDR, {scope}." + f" {leading}" * bool(
+        selected
+    )

@@ -1,0 +1,56 @@
+"""The gene sets that enrichment is tested in."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from genekin.core.errors import InputError
+from genekin.core.journal import used_release
+from genekin.core.options import GeneSetOptions
+from genekin.knowledge import store
+from genekin.knowledge.gene_sets import GeneSets, read_gmt, stored_sets
+from genekin.knowledge.gold import Knowledge, in_species
+
+_USEFUL_SIZES, _ANY_SIZE = (5, 500), (1, 10**9)
+_ASPECT_NAMES = {"BP": "GO biological process", "MF": "GO molecular function", "CC": "GO cellular component"}
+
+
+@dataclass(frozen=True)
+class Collection:
+    name: str
+    sets: GeneSets
+    sizes: tuple[int, int]  # of the sets that are tested, within the background
+
+
+def collections_for(options: GeneSetOptions, species: str) -> list[Collection]:
+    return [_collection(name, options, species) for name in dict.fromkeys(options.gene_sets or ("GO", "Reactome"))]
+
+
+def own_set_names(options: GeneSetOptions) -> list[str]:
+    """The gene names in the user's own sets, as written there."""
+    files = [name for name in options.gene_sets if Path(name).expanduser().is_file()]
+    return [*Knowledge(options).own_names(), *(gene for file in files for gene in read_gmt(file).genes)]
+
+
+def _collection(name: str, options: GeneSetOptions, species: str) -> Collection:
+    if name.casefold() == "go":
+        sets = Knowledge(options).gold(species)
+        terms = sets.terms.assign(category=sets.terms["category"].replace(_ASPECT_NAMES))
+        return Collection(
+            "GO" if sets.parents.nnz else Path(options.annotations).name,
+            replace(sets, terms=terms),
+            _USEFUL_SIZES if sets.parents.nnz else _ANY_SIZE,
+        )
+    if name.casefold() == "reactome":
+        table = store.read_table(f"{species}_reactome")
+        used_release("Reactome", store.release_of(table))
+        return Collection("Reactome", stored_sets(table), _USEFUL_SIZES)
+    if name.casefold() == "kegg":
+        from genekin.knowledge.kegg import kegg_pathways
+
+        return Collection("KEGG", in_species(kegg_pathways(), species), _USEFUL_SIZES)
+    if not Path(name).expanduser().exists():
+        raise InputError(
+            f"--gene-sets {name}: there is no such file or collection. Give GO, Reactome, KEGG, or a GMT file."
+        )
+    used_release(f"gene sets {Path(name).name}", "your file")
+    return Collection(Path(name).name, in_species(read_gmt(name), species), _ANY_SIZE)
