@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from genekin.analyses.network import network
     from genekin.analyses.predict import demo, predict
     from genekin.analyses.sweep import sweep
+    from genekin.knowledge import update as data
 
 __all__ = [
     "InputError",
     "__version__",
     "compare",
+    "data",
     "demo",
     "enrich",
     "groups",
@@ -29,12 +31,13 @@ __all__ = [
     "predict",
     "sweep",
 ]
+_MODULES = {"pl": "genekin.plots", "data": "genekin.knowledge.update"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `genekin --help` does not wait for NumPy.
-    if name == "pl":
-        return import_module("genekin.plots")
+    if name in _MODULES:
+        return import_module(_MODULES[name])
     if name in __all__:
         return getattr(import_module(f"genekin.analyses.{'predict' if name == 'demo' else name}"), name)
     raise AttributeError(f"module 'genekin' has no attribute {name!r}")

@@ -24,6 +24,8 @@ from genekin.prediction.geometry import expression_kernel
 from genekin.prediction.model import Lessons, fit_and_score, model_correlation, penalty_for
 from genekin.prediction.voting import Electorate, Voting
 
+_BASELINE_CELLS = 20_000
+
 
 @dataclass(frozen=True)
 class Assessor:
@@ -69,7 +71,9 @@ class Assessor:
     def baselines(self, cells: Cells) -> dict[str, Evaluation]:
         """On the Pearson network, whichever is being assessed."""
         with keeping(quiet=True):
-            cells = cells.with_genes(self.task.sets.genes)
+            cells = drawn(cells, _BASELINE_CELLS, np.random.default_rng(self.options.seed)).with_genes(
+                self.task.sets.genes
+            )
             voting = Voting(build_network("pearson", Similarities(cells)).weights, self._electorate)
             return baselines.evaluate_all(voting, Moments.of(cells).mean[0], self.options.seed)
 

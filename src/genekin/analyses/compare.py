@@ -12,6 +12,7 @@ from genekin.analyses.compare_result import CompareResult
 from genekin.analyses.compared_groups import random_groups, settle_groups
 from genekin.analyses.differences import Differences, find_differences, genes_table
 from genekin.analyses.entry import run_info, running, takes
+from genekin.analyses.footprint import check_networks, check_tests
 from genekin.analyses.predict_tables import curves_table, metrics_table, parents_table
 from genekin.core.executor import run_each
 from genekin.core.journal import timed
@@ -37,13 +38,18 @@ def compare(data: Any, **options: Any) -> CompareResult:
         pool, groups = compared.pool, compared.groups
         centred = chosen.within if chosen.network.removesuffix("_abs") in ("pearson", "spearman") else None
         assessor = Assessor.of(compared.genes, pool.species, replace(chosen, batch=chosen.batch or centred), knowledge)
+        largest = max(groups.values(), key=len)
+        check_networks(
+            largest.with_genes(compared.genes), [chosen.network], assessor.task, model=chosen.method == "model"
+        )
+        check_tests(pool)
         with timed("evaluation"):
             evaluations = run_each(
                 assessor, [*groups.values(), *random_groups(compared, chosen.seed)], "Evaluating groups"
             )
             real = {name: next(evaluations) for name in groups}
             null = [evaluation.recalled for evaluation in evaluations]
-            floors = assessor.baselines(max(groups.values(), key=len))
+            floors = assessor.baselines(largest)
         with timed("differences"):
             sets = knowledge.gold(pool.species).on(pool.genes.index)
             differences = find_differences(

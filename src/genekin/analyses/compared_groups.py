@@ -77,7 +77,7 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
         rng = np.random.default_rng(options.seed)
         groups = {name: drawn(cells, options.cells, rng) for name, cells in groups.items()}
         notice(f"At most {options.cells:,} random cells of each group were evaluated.")
-    moments = {name: Moments.of(cells) for name, cells in groups.items()}
+    moments = _moments(groups, pool)
     passing = [
         cells.genes.index[passing_genes(moments[name], thresholds_for(cells, options))[0]]
         for name, cells in groups.items()
@@ -102,6 +102,18 @@ def random_groups(compared: ComparedGroups, seed: int) -> list[Cells]:
         notice(f"Data sets cannot be mixed, so the random groups are all drawn from one, with {listing(sizes)} cells.")
     order = np.resize(rng.permutation(np.searchsorted(pool.rows, used)), sizes.sum())
     return [pool.take(np.unique(part)) for part in np.split(order, np.cumsum(sizes)[:-1])]
+
+
+def _moments(groups: dict[str, Cells], pool: Cells) -> dict[str, Moments]:
+    """One pass serves all the groups of the pool."""
+    pooled, codes = [name for name, cells in groups.items() if cells.source is pool.source], np.full(len(pool), -1)
+    for code, name in enumerate(pooled):
+        codes[np.searchsorted(pool.rows, groups[name].rows)] = code
+    together = Moments.of(pool, codes)
+    return {
+        name: together.of_label(pooled.index(name)) if name in pooled else Moments.of(cells)
+        for name, cells in groups.items()
+    }
 
 
 def _large_enough(groups: dict[str, Cells], options: CompareOptions) -> dict[str, Cells]:

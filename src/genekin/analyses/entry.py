@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from genekin.core import journal
+from genekin.core.executor import using_cluster
+from genekin.core.memory import using_memory
 from genekin.core.options import RunningOptions
 from genekin.core.threads import using_threads
 from genekin.core.version import __version__
@@ -40,7 +42,12 @@ def takes(options_type: type[RunningOptions]) -> Callable[[F], F]:
 
 @contextmanager
 def running(options: RunningOptions) -> Iterator[None]:
-    with journal.keeping(options.quiet), using_threads(options.threads):
+    with (
+        journal.keeping(options.quiet),
+        using_threads(options.threads),
+        using_memory(options.memory),
+        using_cluster(options.scheduler),
+    ):
         yield
 
 

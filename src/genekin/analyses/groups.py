@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genekin.analyses.entry import run_info, running, takes
+from genekin.analyses.footprint import check_tests
 from genekin.analyses.group_search import GroupSearch, stability_table
 from genekin.analyses.groups_result import GroupsResult, can_select, groups_verdict
 from genekin.core.errors import InputError
@@ -43,6 +44,7 @@ def groups(data: Any, **options: Any) -> GroupsResult:
             notice("Without --groupby there is nothing to test, so only the paper's method applies (--method paper).")
             chosen = replace(chosen, method="paper")
         cells = _open(data, chosen)
+        check_tests(cells)
         design = Design.of(cells.obs, chosen.groupby, chosen, cells.scale.assay) if chosen.groupby else None
         if design is not None:
             labelled = np.flatnonzero((design.labels.codes >= 0) & (design.strata >= 0))

@@ -70,7 +70,8 @@ def can_select(selection: Selection) -> bool:
 
 
 def groups_verdict(table: pd.DataFrame, selection: Selection) -> str:
-    first, selected = table.iloc[0], int(table["selected"].sum())
+    selected = int(table["selected"].sum())
+    first = (table[table["selected"]] if selected else table).iloc[0]
     leader = f"{first['group']} ({first['name'] or 'unnamed'}; {first['genes']} genes, {first['edges']} edges)"
     if selection.kind == "paper":
         return (
@@ -78,7 +79,7 @@ def groups_verdict(table: pd.DataFrame, selection: Selection) -> str:
             f"{leader}. "
             "Entropy ranks abundant groups, whether or not they differ; --groupby with the default method tests that."
         )
-    leading = f"The largest difference is in {leader}, highest in {first['highest_in']}."
+    leading = f"The largest {'such ' * bool(selected)}difference is in {leader}, highest in {first['highest_in']}."
     if selection.kind == "descriptive":
         return f"There are no replicates, since a label rests on a single donor: the ranking is descriptive. {leading}"
     if not can_select(selection):

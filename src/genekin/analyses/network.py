@@ -9,13 +9,16 @@ import numpy as np
 import pandas as pd
 
 from genekin.analyses.entry import run_info, running, takes
+from genekin.analyses.footprint import check_networks
 from genekin.core.atomic import check_writable, new_file
 from genekin.core.errors import InputError
 from genekin.core.h5ad import new_anndata, write_h5ad
+from genekin.core.memory import check_fits, using_memory
 from genekin.core.options import NetworkOptions
 from genekin.core.tables import write_tsv
 from genekin.expression.labels import batch_codes
 from genekin.expression.opening import open_cells
+from genekin.networks.cautions import report_cautions
 from genekin.networks.network import Network, build_network, nearest
 from genekin.networks.ranking import FULL_WEIGHT
 from genekin.networks.similarity import Similarities
@@ -45,6 +48,7 @@ class NetworkResult:
 
     def to_anndata(self) -> Any:
         """Genes x genes: weights in X, and similarities in the layer 'similarity'. Both diagonals are zero."""
+        check_fits(13 * len(self.genes) ** 2, "The whole network", "Lower --max-genes, or save the edges as .tsv")
         weights = self._network.weights.square() / np.float32(FULL_WEIGHT)
         layers = {"similarity": self._network.similarity.square()}
         return new_anndata(weights, self.genes, self.genes, layers=layers, uns={"network": self._network.kind})
@@ -52,7 +56,7 @@ class NetworkResult:
     def save(self, file: Path | str, *, overwrite: bool = False) -> Path:
         """Write the edges as .tsv or .graphml, or the whole network as .h5ad."""
         target = check_network_file(file, overwrite)
-        with new_file(target) as draft:
+        with using_memory(self.info["parameters"]["memory"]), new_file(target) as draft:
             if target.suffix.lower() == ".tsv":
                 write_tsv(self.edges, draft)
             elif target.suffix.lower() == ".h5ad":
@@ -94,7 +98,9 @@ def network(data: Any, **options: Any) -> NetworkResult:
     chosen = NetworkOptions.of(options)
     with running(chosen):
         cells = open_cells(data, chosen)
+        check_networks(cells, [chosen.network])
         built = build_network(chosen.network, Similarities(cells, batch_codes(cells.obs, chosen.batch)))
+        report_cautions(built, cells)
         verdict = f"A {chosen.network} network of {len(cells.genes):,} genes, from {len(cells):,} cells."
         genes = cells.genes[["input_name", "detected", "mean"]]
         return NetworkResult(run_info("network", chosen, cells.describe(), verdict), genes, built)

@@ -4,6 +4,7 @@ from typing import Any
 
 from genekin.analyses import predict_tables as tables
 from genekin.analyses.entry import run_info, running, takes
+from genekin.analyses.footprint import check_networks
 from genekin.analyses.hits import hits_table, match_hits
 from genekin.analyses.predict_result import PredictResult
 from genekin.analyses.predictors import by_model, by_voting
@@ -38,12 +39,21 @@ def predict(data: Any, **options: Any) -> PredictResult:
         cells = filtered(everything, chosen, () if hits is None else hits["gene"].tolist())
         with timed("knowledge"):
             task = Task.of(knowledge.gold(cells.species), cells.genes.index, chosen.seed)
+        is_model = chosen.method == "model"
+        check_networks(
+            cells,
+            [chosen.network],
+            task,
+            model=is_model,
+            per_score=4 * chosen.save_scores,
+            per_pair=4 * chosen.with_ppi,
+        )
         outcome = (
             by_voting(cells, task, chosen) if chosen.method == "vote" else by_model(cells, task, chosen, knowledge)
         )
         verdict, evaluation = judge_run(outcome.evaluations, outcome.baselines), outcome.evaluations[chosen.method]
         # Probabilities that beat their base rates in data without signal are luck.
-        listed = outcome.shortlist[:0] if chosen.method == "model" and not verdict.usable else outcome.shortlist
+        listed = outcome.shortlist[:0] if is_model and not verdict.usable else outcome.shortlist
         evidence = gather_evidence(
             outcome.similarity, task, listed["gene"].to_numpy(), listed["term"].to_numpy(), outcome.absolute
         )
@@ -59,7 +69,7 @@ def predict(data: Any, **options: Any) -> PredictResult:
                 hits, everything, cells, chosen.groupby, outcome.similarity, public["predictions"]
             )
         details = {"curves": tables.curves_table(evaluations)} | tables.evidence_tables(task, listed, evidence)
-        if chosen.method == "model":
+        if is_model:
             details["calibration"] = tables.calibration_table(evaluation)
         info = run_info("predict", chosen, cells.describe(), verdict.text, signal=verdict.signal)
         result = PredictResult(info, public, details | tables.knowledge_tables(task))

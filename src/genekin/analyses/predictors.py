@@ -14,6 +14,7 @@ from genekin.expression.labels import batch_codes, default_batches
 from genekin.knowledge.gold import Knowledge
 from genekin.knowledge.names import gene_names
 from genekin.knowledge.proteins import protein_network
+from genekin.networks.cautions import report_cautions
 from genekin.networks.network import Network, Rows, build_network, square_rows
 from genekin.networks.similarity import Similarities
 from genekin.prediction import baselines
@@ -83,6 +84,7 @@ def by_model(cells: Cells, task: Task, options: PredictOptions, knowledge: Knowl
 def _vote_with_baselines(
     network: Network, cells: Cells, task: Task, seed: int, sink: ScoreSink | None = None
 ) -> tuple[Evaluation, dict[str, Evaluation]]:
+    report_cautions(network, cells)
     with timed("voting"):
         voting = Voting(network.weights, Electorate(task))
         vote = voting.evaluate(sink)

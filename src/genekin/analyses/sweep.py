@@ -8,6 +8,7 @@ import pandas as pd
 
 from genekin.analyses.assessment import Assessor, drawn, shared_genes
 from genekin.analyses.entry import run_info, running, takes
+from genekin.analyses.footprint import check_networks
 from genekin.analyses.sweep_result import SweepResult, sweep_verdict
 from genekin.core.checkpoint import Checkpoint
 from genekin.core.executor import run_each
@@ -81,6 +82,10 @@ def sweep(data: Any, **options: Any) -> SweepResult:
         genes = shared_genes([cells.genes.index for cells in datasets.values()])
         notice(f"Every step is evaluated on the same {len(genes):,} genes.")
         assessor, steps = Assessor.of(genes, first.species, chosen, knowledge), _plan(datasets, chosen)
+        kinds = NETWORKS if chosen.over == "networks" else [chosen.network]
+        check_networks(
+            max(datasets.values(), key=len).with_genes(genes), kinds, assessor.task, model=chosen.method == "model"
+        )
         settings = {name: value for name, value in chosen.record().items() if name not in _INCIDENTAL}
         fingerprints = [assessor.task.labels.indices, assessor.task.labels.indptr]
         fingerprints += [part for cells in datasets.values() for part in cells.fingerprint()]

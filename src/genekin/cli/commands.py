@@ -92,6 +92,32 @@ def enrich(genes: str, **given: Any) -> None:
     _run(gk.enrich, genes, **given)
 
 
+@genekin.group()
+def data() -> None:
+    """Show which knowledge is in use, or download current releases."""
+
+
+@data.command()
+def status() -> None:
+    """Show the releases in use."""
+    click.echo(gk.data.status().to_string(index=False))
+
+
+@data.command()
+@options_of(options.UpdateOptions)
+def update(**given: Any) -> None:
+    """Download current GO, annotations and STRING for human and mouse."""
+    table = gk.data.update(**given)
+    if not given["quiet"]:
+        click.echo(table.to_string(index=False))
+
+
+@data.command()
+def reset() -> None:
+    """Go back to the bundled knowledge."""
+    click.echo(gk.data.reset().to_string(index=False))
+
+
 def _run(
     analysis: Callable[..., Any], *data: Any, output: str, overwrite: bool, check: Any = None, **given: Any
 ) -> None:

@@ -21,7 +21,7 @@ def options_of(options_type: type[Options]) -> Decorator:
                 flag_of(name),
                 type=None if spec.kind == "flag" else _TYPES.get(spec.kind, str),
                 is_flag=spec.kind == "flag" or None,
-                multiple=spec.kind == "repeated",
+                multiple=spec.kind in ("repeated", "sources"),
                 metavar=spec.metavar or "|".join(spec.choices) or ("N" if spec.kind == "integer" else None),
                 help=spec.help + choices + shown,
             )(command)
@@ -52,6 +52,6 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(f"{error}. Nothing was saved or replaced.") from error
+            raise click.ClickException(f"{error}." + " Nothing was saved or replaced." * bool(error.errno)) from error
         except MemoryError as error:
             raise click.ClickException("Out of memory. Lower --max-genes, or use a larger machine.") from error

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from genekin.core.errors import InputError, listing, suggestion
 
-Kind = Literal["text", "source", "integer", "number", "flag", "repeated"]
+Kind = Literal["text", "source", "integer", "number", "flag", "repeated", "sources"]
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ def _checked(declared: Any, value: Any) -> Any:
             return tuple(f"{key}={item}" for key, item in value.items())
         several = isinstance(value, Iterable) and not isinstance(value, str)
         return tuple(str(item) for item in (value if several else [value]))
+    if spec.kind == "sources":
+        return tuple(value) if isinstance(value, list | tuple) else (value,)
     if spec.kind in ("integer", "number"):
         whole = spec.kind == "integer"
         if not isinstance(value, Integral if whole else Real) or not spec.low <= float(value) <= spec.high:
@@ -92,4 +94,4 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if value is None or isinstance(value, str | int | float):
         return value
-    return f"<{type(value).__name__}>"
+    return os.fspath(value) if isinstance(value, PurePath) else f"<{type(value).__name__}>"

@@ -22,10 +22,16 @@ EXPERIMENTAL_EVIDENCE = "EXP,IDA,IMP,IGI,IEP,TAS,IC"
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunningOptions(Options):
+class QuietOptions(Options):
+    quiet: bool = option(False, "Show no progress, notices or summary.", "flag")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunningOptions(QuietOptions):
     seed: int = option(0, "Seed of every random step.", "integer", high=2**32 - 1)
     threads: int | None = option(None, "Threads to use. Default: every core.", "integer", low=1, high=1024)
-    quiet: bool = option(False, "Show no progress, notices or summary.", "flag")
+    memory: str | None = option(None, "Most memory to use, such as 8GB. Default: the machine's.", metavar="SIZE")
+    scheduler: str | None = option(None, "Dask scheduler to run the heavy passes on.", metavar="ADDRESS")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +41,9 @@ class SpeciesOptions(RunningOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class InputOptions(SpeciesOptions):
+    obs: tuple[Any, ...] = option(
+        (), "Table of cell labels, joined by cell name. Repeatable.", "sources", metavar="TABLE"
+    )
     layer: str | None = option(None, "Layer to read instead of X; 'raw' reads .raw.", metavar="NAME")
     subset: tuple[str, ...] = option(
         (), "Keep cells by label; != drops them. Repeatable.", "repeated", metavar="COLUMN=VALUE"
@@ -184,3 +193,9 @@ class GroupsOptions(ContrastOptions, ProteinOptions, GeneSetOptions):
     components: int = option(30, "Components of the mixture.", "integer", low=2, high=500)
     stability: bool = option(False, "Repeat on 10 to 90% of the cells, 10 times each.", "flag")
     reference: Any = option(None, "Genes known to differ, for a ROC curve.", "source", metavar="LIST")
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpdateOptions(QuietOptions):
+    only: str | None = option(None, "Update just this.", choices=("go", "string"))
+    string_version: str = option("12.5", "Release of STRING.", metavar="VERSION")

@@ -1,6 +1,7 @@
 """Reading text tables as people save them, and writing tables that spreadsheets keep as text."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -14,9 +15,13 @@ import pyarrow.compute as pc
 from xopen import xopen
 
 from genekin.core.errors import InputError, reading
+from genekin.core.journal import notice
+from genekin.core.memory import check_fits
 
 SEPARATORS = ("\t", ";", ",", " ", "|")
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+_BYTES_PER_SHEET_BYTE = 30
 _SNIFFED_LINES = 200
 _WRITTEN_ROWS = 200_000
 # What a spreadsheet would run as a formula, and what would be mistaken for such a text once guarded.
@@ -31,8 +36,36 @@ def suffix_of(path: Path | str) -> str:
 
 @contextmanager
 def open_text(path: Path | str, kind: str) -> Iterator[TextIO]:
-    with reading(path, kind), xopen(Path(path).expanduser(), "rt", encoding="utf-8-sig", threads=0) as text:
-        yield text
+    with reading(path, kind):
+        if suffix_of(path) in _SPREADSHEETS:
+            yield _first_sheet(Path(path).expanduser())
+        else:
+            with xopen(Path(path).expanduser(), "rt", encoding="utf-8-sig", threads=0) as text:
+                yield text
+
+
+def _first_sheet(path: Path) -> TextIO:
+    """As tab-separated text, so that one parser serves both."""
+    from python_calamine import CalamineWorkbook
+
+    check_fits(
+        path.stat().st_size * _BYTES_PER_SHEET_BYTE, f"Reading {path.name} whole", "Save it as CSV, which is streamed"
+    )
+    book, text = CalamineWorkbook.from_path(path), io.StringIO()
+    filled = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+    if len(filled) > 1:
+        notice(f"{path.name} has {len(filled)} sheets, and only the first, {filled[0].name!r}, was read.")
+    rows = filled[0].iter_rows() if filled else ()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerows(
+        [
+            str(value).removesuffix(".0") if isinstance(value, float) else " ".join(str(value).splitlines())
+            for value in row
+        ]
+        for row in rows
+    )
+    text.seek(0)
+    return text
 
 
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

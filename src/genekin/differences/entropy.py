@@ -1,4 +1,4 @@
-"""Activity, network entropy (Gan et al.), and the part of the entropy that labels explain."""
+"""Activity, DiffGE's network entropy, and the part of the entropy that labels explain."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

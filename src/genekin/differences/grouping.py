@@ -20,16 +20,16 @@ def group_genes(cells: Cells, adjacency: sparse.csr_array, grouping: str, compon
     """
     groups = np.full(len(cells.genes), -1)
     if grouping != "network":
-        groups = fit_mixture(
-            _evenly(cells, int(_CLUSTERED_VALUES / cells.genes["detected"].sum())).matrix(), components
-        )[0]
+        groups = fit_mixture(cells.evenly(int(_CLUSTERED_VALUES / cells.genes["detected"].sum())).matrix(), components)[
+            0
+        ]
     if grouping == "mixture":
         return groups
     if grouping == "combined":
         edges = np.bincount(groups[edges_within(adjacency, groups)[:, 0]], minlength=groups.max() + 1)
         groups = np.where(((np.bincount(groups) <= LARGEST) & (edges > 0))[groups], groups, -1)
     for community in _communities(
-        _evenly(cells, _CORRELATED_CELLS), edges_within(adjacency, np.where(groups < 0, 0, -1)), seed
+        cells.evenly(_CORRELATED_CELLS), edges_within(adjacency, np.where(groups < 0, 0, -1)), seed
     ):
         groups[community] = groups.max() + 1
     return np.unique(np.append(groups, -1), return_inverse=True)[1][:-1] - 1
@@ -39,10 +39,6 @@ def edges_within(adjacency: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
     """Pairs of genes, each once."""
     first, second = sparse.triu(adjacency).nonzero()
     return np.column_stack([first, second])[(groups[first] == groups[second]) & (groups[first] >= 0)].astype(np.int64)
-
-
-def _evenly(cells: Cells, most: int) -> Cells:
-    return cells if len(cells) <= most else cells.take(np.linspace(0, len(cells) - 1, most).astype(int))
 
 
 def _communities(cells: Cells, edges: np.ndarray, seed: int) -> list[list[int]]:

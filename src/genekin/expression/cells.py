@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genekin.core.executor import worker_count
 from genekin.core.threads import imap, thread_count
 from genekin.expression.kernels import select
 from genekin.expression.source import BLOCK_CELLS, Source
@@ -43,6 +44,10 @@ class Cells:
         positions = np.sort(np.arange(len(self))[positions])
         return replace(self, rows=self.rows[positions], obs=self.obs.iloc[positions])
 
+    def evenly(self, most: int) -> Self:
+        """At most this many cells, from across the input."""
+        return self if len(self) <= most else self.take(np.linspace(0, len(self) - 1, most).astype(int))
+
     def with_genes(self, symbols: pd.Index) -> Self:
         return replace(self, genes=self.genes.loc[symbols])
 
@@ -59,6 +64,15 @@ class Cells:
                 batches.append([])
             batches[-1].append((number, span))
         yield from imap(lambda batch: self._block(batch, kept_as), batches, ahead=min(thread_count(), 8))
+
+    def parts(self, codes: np.ndarray) -> list[tuple[Self, np.ndarray]]:
+        """Consecutive cells for each worker, with their share of `codes`. They leave the labels behind."""
+        starts = [span.start for _, span in self._spans()]
+        bounds = [int(own[0]) for own in np.array_split(starts, min(worker_count(), len(starts)))] + [len(self)]
+        return [
+            (replace(self, rows=self.rows[start:stop], obs=pd.DataFrame()), codes[start:stop])
+            for start, stop in pairwise(bounds)
+        ]
 
     def block_count(self) -> int:
         """About how many blocks there are, for a progress bar."""

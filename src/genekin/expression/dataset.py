@@ -12,7 +12,7 @@ from genekin.core.journal import notice
 from genekin.core.options import InputOptions
 from genekin.core.threads import spans
 from genekin.expression.matrices import Matrix, rows_at_once, transposed
-from genekin.expression.readers.grid import Grid
+from genekin.expression.readers.grid import NOT_A_CELL, NOT_A_GENE, Grid
 from genekin.knowledge.names import (
     ALIAS,
     AMBIGUOUS,
@@ -30,16 +30,6 @@ OwnNames = Callable[[], Collection[str]]
 _LEAST_MATCHED = 0.05
 _NAME_COLUMN = re.compile(
     r"(?i).*(symbol|ensembl|(gene|feature).?(ids?|names?)).*|gene|names?|id|description|accession"
-)
-# Numeric lines that tools put among the genes, and among the samples.
-_NOT_A_GENE = re.compile(
-    r"(?i)N_(unmapped|multimapping|noFeature|ambiguous)|__\w+|(grand )?totals?|sum|tumou?r|malignant|\w*clusters?"
-    r"|(patient|donor|sample|subject|individual|cell)([_. ]?(id|type|index))?|batch|age|sex|plate|group|condition"
-    r"|leiden|louvain|label|n_?(count|gene|feature|umi)s?(_\w+)?|total_counts|(percent|pct)[._]\w+|(umap|tsne)_?\d"
-)
-_NOT_A_CELL = re.compile(
-    r"(?i)(gene[_. ]?|eff(ective)?[_. ]?|transcript[_. ]?)?length|start|end|chr(om(osome)?)?|strand|totals?|sum"
-    r"|(ncbi[_. ]?)?(entrez|gene)[_. ]?(gene[_. ]?)?id|entrez|(base)?mean|average"
 )
 
 
@@ -70,7 +60,7 @@ def interpret(grid: Grid, name: str, options: InputOptions, own_names: OwnNames)
     symbols, found = _match(candidates, species)
     is_cell = np.ones(len(obs), bool)
     if grid.genes_in_rows is None:
-        is_cell = np.array([not _NOT_A_CELL.fullmatch(str(cell)) for cell in obs.index])
+        is_cell = np.array([not NOT_A_CELL.fullmatch(str(cell)) for cell in obs.index])
         if not is_cell.all():
             notice(f"These describe genes, and were not taken for samples: {listing(obs.index[~is_cell])}.")
     labels = _label_columns(candidates[0], found, grid.genes_in_rows is None)
@@ -163,7 +153,11 @@ def _label_columns(names: np.ndarray, found: np.ndarray, is_table: bool) -> np.n
     # Before the first gene, a phrase such as "malignant (1=no, 2=yes)" is a label too.
     leading = int(np.argmax(found)) if found.any() else 0
     return np.array(
-        [at for at in unknown if _NOT_A_GENE.fullmatch(names[at]) or (at < leading and " " in names[at])],
+        [
+            at
+            for at in unknown
+            if NOT_A_GENE.fullmatch(names[at]) or (at < leading and bool(set(" (=") & set(names[at])))
+        ],
         dtype=int,
     )
 

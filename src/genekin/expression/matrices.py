@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from genekin.core.errors import reading
+from genekin.core.memory import spare_bytes
 from genekin.core.scratch import Scratch
 from genekin.core.threads import spans
 
-PIECE_VALUES = 8_000_000
-HELD_BYTES = 256 * 2**20
+PIECE_VALUES = 4_000_000
 
 
 class Matrix(Protocol):
@@ -124,7 +124,7 @@ def spooled(blocks: Iterable[sparse.csr_array], axis: int) -> Matrix:
     held, scratch = 0, None
     for block in blocks:
         held += block.data.nbytes + block.indices.nbytes + block.indptr.nbytes
-        if held <= HELD_BYTES:
+        if held <= spare_bytes():
             pieces.append(InMemory(block))
             continue
         import h5py

@@ -33,6 +33,12 @@ class Moments:
         add_moments(values.indptr, values.indices, values.data, cells.scale.to_linear(values.data), codes, self.sums)
         self.cells += np.bincount(codes[codes >= 0], minlength=len(self.cells))
 
+    def of_label(self, code: int) -> "Moments":
+        return Moments(self.cells[[code]], self.sums[[code]])
+
+    def merge(self, other: "Moments") -> "Moments":
+        return Moments(self.cells + other.cells, self.sums + other.sums)
+
     def pooled(self) -> "Moments":
         return Moments(self.cells.sum(keepdims=True), self.sums.sum(axis=0, keepdims=True))
 

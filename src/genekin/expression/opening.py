@@ -1,6 +1,7 @@
 """From what the user gave to `Cells`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ from genekin.core.journal import about, notice, timed
 from genekin.core.options import InputOptions
 from genekin.expression.cells import Cells
 from genekin.expression.dataset import Dataset, OwnNames, interpret
+from genekin.expression.label_table import with_labels
 from genekin.expression.labels import subset_mask
 from genekin.expression.quality import FEWEST_CELLS, filtered
-from genekin.expression.readers import read_grid
+from genekin.expression.readers import files_in, read_grid
 from genekin.expression.source import pool
 from genekin.expression.units import infer_scale
 
@@ -24,7 +26,7 @@ def named_inputs(data: Any) -> dict[str, Any]:
     if isinstance(data, dict):
         inputs = {str(name): item for name, item in data.items()}
     else:
-        items = list(data) if isinstance(data, list | tuple) else [data]
+        items = [part for item in (data if isinstance(data, list | tuple) else [data]) for part in _samples_in(item)]
         paths = [Path(item).absolute() if isinstance(item, str | os.PathLike) else None for item in items]
         names = [path.name if path else f"input {at}" for at, path in enumerate(paths, 1)]
         if len(set(names)) < len(names):
@@ -38,6 +40,12 @@ def named_inputs(data: Any) -> dict[str, Any]:
     return inputs
 
 
+def _samples_in(item: Any) -> list[Any]:
+    """A folder may hold several."""
+    inside = files_in(Path(item).expanduser()) if isinstance(item, str | os.PathLike) else []
+    return inside if len(inside) > 1 else [item]
+
+
 def read_cells(inputs: dict[str, Any], options: InputOptions, own_names: OwnNames = tuple) -> Cells:
     """Every cell that `--subset` allows and every gene, before quality control."""
     with timed("read"):
@@ -46,6 +54,7 @@ def read_cells(inputs: dict[str, Any], options: InputOptions, own_names: OwnName
         ]
         _check_species({dataset.name: dataset.species for dataset in datasets})
         obs = _pooled_obs(datasets)
+        obs = with_labels(obs, options.obs) if options.obs else obs
         is_cell = np.concatenate([dataset.is_cell for dataset in datasets])
         rows = np.flatnonzero(is_cell & subset_mask(obs, options.subset))
         if options.subset:
@@ -92,7 +101,13 @@ def _pooled_obs(datasets: list[Dataset]) -> pd.DataFrame:
     if len(tables) == 1:
         return tables[0]
     labelled = [
-        table.astype(object).assign(input=dataset.name, sample=table.get("sample", dataset.name))
+        table.astype(object).assign(input=dataset.name, sample=table.get("sample", _sample_name(dataset.name)))
         for table, dataset in zip(tables, datasets, strict=True)
     ]
     return pd.concat(labelled)
+
+
+def _sample_name(name: str) -> str:
+    """An input's name without what all such files are called."""
+    plain = re.sub(r"(\.(h5ad|h5|loom|zarr|rds|mtx|csv|tsv|txt|xlsx|gz|bz2|xz))+$", "", name)
+    return re.sub(r"(/outs)?[/_.-]?((filtered|raw)_\w+_bc_)?matri(x|ces)$", "", plain) or name

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
+from functools import partial, reduce
 
 import numpy as np
 
 from genekin.core.errors import InputError
+from genekin.core.executor import run_each
 from genekin.core.journal import notice, timed, track
 from genekin.core.options import InputOptions
 from genekin.expression.cells import Cells
@@ -14,7 +16,7 @@ from genekin.expression.moments import Moments
 from genekin.knowledge.names import gene_names
 
 FEWEST_CELLS = 5
-MOST_GROUPS = 500
+MOST_GROUPS, MOST_GENES = 500, 60_000
 # A gene is well detected in a group, or enough to keep it on request, from this many cells.
 _CELLS_IN_A_GROUP, _SHARE_OF_A_GROUP, _CELLS_ON_REQUEST = 10, 0.1, 3
 
@@ -73,6 +75,8 @@ def filtered(cells: Cells, options: InputOptions, requested: Collection[str] = (
         raise InputError(
             f"Only {len(kept)} of {len(genes):,} genes pass the filters. Lower --min-detected, or give --no-qc."
         )
+    if len(kept) > MOST_GENES:
+        raise InputError(f"{len(kept):,} genes would be kept, and the limit is {MOST_GENES:,}. Give --max-genes 20000.")
     rule = f" (detected in {limits.min_detected:.0%} of cells{', or well in one group' * bool(options.groupby)})"
     notice(
         f"Kept {len(cells):,} of {cells.cells_read:,} cells and {len(kept):,} of {cells.genes_read:,} genes"
@@ -100,12 +104,10 @@ def _survey(cells: Cells, limits: Thresholds, groupby: str | None) -> tuple[Cell
             )
         codes = np.where(labels.codes < 0, groups, labels.codes.astype(np.int64))
     housekeeping = _housekeeping_weights(cells) if limits.min_housekeeping else None
-    moments, passing = Moments.empty(groups + 1, len(cells.genes)), np.zeros(len(cells), bool)
-    for block in track(cells.blocks(), "Surveying cells", cells.block_count()):
-        passing[block.span] = block.detected >= limits.min_genes
-        if housekeeping is not None:
-            passing[block.span] &= block.values @ housekeeping >= limits.min_housekeeping
-        moments.add(cells, block, np.where(passing[block.span], codes[block.span], -1))
+    parts = list(
+        run_each(partial(_survey_part, limits, housekeeping, groups + 1), cells.parts(codes), "Surveying cells")
+    )
+    moments, passing = reduce(Moments.merge, (own for own, _ in parts)), np.concatenate([own for _, own in parts])
     rule = f"at least {limits.min_genes:,} detected genes" + (
         f" and a housekeeping mean of {limits.min_housekeeping}" if limits.min_housekeeping else ""
     )
@@ -117,6 +119,19 @@ def _survey(cells: Cells, limits: Thresholds, groupby: str | None) -> tuple[Cell
     if not passing.all():
         notice(f"{(~passing).sum():,} cells were left out: a kept cell has {rule}.")
     return cells.take(passing), moments
+
+
+def _survey_part(
+    limits: Thresholds, housekeeping: np.ndarray | None, labels: int, part: tuple[Cells, np.ndarray]
+) -> tuple[Moments, np.ndarray]:
+    cells, codes = part
+    moments, passing = Moments.empty(labels, len(cells.genes)), np.zeros(len(cells), bool)
+    for block in track(cells.blocks(), "Surveying cells", cells.block_count()):
+        passing[block.span] = block.detected >= limits.min_genes
+        if housekeeping is not None:
+            passing[block.span] &= block.values @ housekeeping >= limits.min_housekeeping
+        moments.add(cells, block, np.where(passing[block.span], codes[block.span], -1))
+    return moments, passing
 
 
 def _housekeeping_weights(cells: Cells) -> np.ndarray:

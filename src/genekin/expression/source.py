@@ -9,10 +9,11 @@ from scipy import sparse
 
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice
+from genekin.core.memory import spare_bytes
 from genekin.core.threads import spans
 from genekin.expression.dataset import Dataset
 from genekin.expression.kernels import merge_columns
-from genekin.expression.matrices import HELD_BYTES, Matrix, rows_at_once
+from genekin.expression.matrices import Matrix, rows_at_once
 
 # A panel of this many cells by 64 genes fits a core's own cache.
 BLOCK_CELLS = 1536
@@ -37,7 +38,7 @@ class Source:
     merge_by_highest: bool = False
     negatives_allowed: bool = False
     _held: dict[int, sparse.csr_array] = field(default_factory=dict)
-    _held_bytes: int = 0
+    _room: int = field(default_factory=spare_bytes)
 
     def read(self, number: int) -> sparse.csr_array:
         if number in self._held:
@@ -50,9 +51,9 @@ class Source:
         )  # fmt: skip
         block = sparse.csr_array(arrays, shape=(stored.shape[0], len(self.genes)))
         self._check(block, chunk.name)
-        if self._held_bytes < HELD_BYTES:
+        if self._room > 0:
             self._held[number] = block
-            self._held_bytes += 8 * block.nnz
+            self._room -= 8 * block.nnz
         return block
 
     def _check(self, block: sparse.csr_array, name: str) -> None:
@@ -67,7 +68,7 @@ class Source:
             raise InputError(f"{name} has negative values. Give counts or TPM, or --unit log if they are logs.")
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_held": {}, "_held_bytes": 0}
+        return self.__dict__ | {"_held": {}, "_room": 0}
 
 
 def writable(array: np.ndarray, dtype: type) -> np.ndarray:

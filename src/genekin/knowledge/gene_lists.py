@@ -10,7 +10,7 @@ import pandas as pd
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice
 from genekin.core.tables import iter_rows
-from genekin.knowledge.names import PREVIOUS, gene_names, likely_species, symbols_in
+from genekin.knowledge.names import gene_names, likely_species, symbols_in
 
 _HEADING = re.compile(
     r"(?i)#?\s*((gene|protein|node|hgnc|ensembl|entrez|symbol|name|id|hit|feature|interactor|source|target|from|to)s?"
@@ -33,7 +33,7 @@ def read_gene_list(given: Any, kind: str) -> list[str]:
         words = [word for row in rows for field in row for word in re.split(r"[\s,;]+", field) if word]
         textual = [word for word in words if not _HEADING.fullmatch(word)]
         has_heading = len(rows) > 1 and any(map(_HEADING.fullmatch, rows[0]))
-        if len(rows) == 1 or (not has_heading and len(words) > 1.5 * len(rows) and _all_genes(textual)):
+        if len(rows) == 1 or (not has_heading and _is_run_on(textual, len(rows))):
             names = textual
         elif rows:
             _, body, columns = gene_columns(rows, count=1)
@@ -82,17 +82,16 @@ def gene_columns(rows: list[list[str]], count: int) -> tuple[list[str], pd.DataF
 
 def _is_title(row: pd.Series, columns: list[int], numeric: list[bool]) -> bool:
     names = row[columns].tolist()
-    if _gene_share(names):
-        return False
-    return any(" " in name or not name for name in names) or any(row[numeric].str.contains("[a-df-zA-DF-Z]"))
+    heads_numbers = any(re.match(r"(?i)(?!nan?$|inf$)[a-z]", text) for text in row[numeric])
+    return heads_numbers or (not _gene_share(names) and any(" " in name or not name for name in names))
 
 
 def _gene_share(names: list[str]) -> float:
     return float(gene_names(likely_species(names)).match(names).found.mean())
 
 
-def _all_genes(words: list[str]) -> bool:
-    """Several genes a line, and not a table that has each gene's id or rank beside it."""
-    matches = gene_names(likely_species(words)).match(words)
-    symbols = (matches.kinds <= PREVIOUS) & (matches.symbols == np.array(words, dtype=object))
-    return bool(len(words)) and symbols.mean() > 0.7
+def _is_run_on(words: list[str], lines: int) -> bool:
+    """Several genes a line, and not a table that has each gene's id, rank or description beside it."""
+    named = [word for word in words if not word.isdecimal()]
+    matches = gene_names(likely_species(named)).match(named)
+    return len(set(matches.symbols[matches.found])) > lines and matches.found.sum() > 0.7 * len(words)

@@ -21,7 +21,7 @@ class Knowledge:
     """Reads each file once, and only if it is needed."""
 
     def __init__(self, options: KnowledgeOptions) -> None:
-        self.options = options
+        self.options, self._folder = options, store.folder_of("go")
 
     def gold(self, species: str) -> GeneSets:
         """What predictions are judged on."""
@@ -46,18 +46,22 @@ class Knowledge:
 
     @cached_property
     def _ontology(self) -> Ontology:
-        return read_obo(self.options.ontology) if self.options.ontology else _stored_ontology(store.BUNDLE)
+        return read_obo(self.options.ontology) if self.options.ontology else _stored_ontology(self._folder)
 
     def _sets(self, species: str, aspect: str | None, evidence: str) -> GeneSets:
         if isinstance(self._own, GeneSets):
             used_release("annotations", Path(self.options.annotations).name)
             return in_species(self._own, species)
-        annotations = self._own or stored_annotations(store.BUNDLE, "human")
+        annotations = self._own or stored_annotations(
+            self._folder, species if store.has_table(f"{species}_go", self._folder) else "human"
+        )
         origin = f"{Path(self.options.annotations).name}, " if self._own else ""
         used_release("ontology", self._ontology.release)
         used_release("annotations", origin + annotations.release)
         sets = annotations.gene_sets(self._ontology, aspect, evidence)
-        return sets if not self._own and species == "human" else in_species(sets, species)
+        return (
+            sets if not self._own and (species, self._folder) == ("human", store.BUNDLE) else in_species(sets, species)
+        )
 
 
 def gold_standard(options: KnowledgeOptions, species: str) -> GeneSets:

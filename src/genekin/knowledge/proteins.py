@@ -18,6 +18,7 @@ from genekin.knowledge.names import symbols_in
 from genekin.knowledge.ontology import incidence
 
 _STRING_ID = re.compile(r"(\d+)\.\w+")
+LOWEST_STORED_SCORE = 400
 _ENDS = ["gene_a", "gene_b"]
 
 
@@ -40,18 +41,22 @@ class Proteins:
 
 
 def protein_network(options: ProteinOptions, species: str) -> Proteins:
+    folder = store.folder_of("string")
     if options.ppi is None:
-        table = store.read_table("human_ppi")
+        table = store.read_table(f"{species}_ppi" if store.has_table(f"{species}_ppi", folder) else "human_ppi", folder)
         pairs, release = table.to_pandas(), store.release_of(table)
+        if folder != store.BUNDLE:
+            least = max(options.ppi_score, LOWEST_STORED_SCORE)
+            pairs, release = pairs[pairs["score"] >= least], f"{release}, links of score {least} or more"
     elif isinstance(options.ppi, pd.DataFrame):
         pairs, release = options.ppi.iloc[:, :2].dropna().astype(str), "a DataFrame"
     else:
         pairs, release = read_edges(Path(options.ppi), options.ppi_score), Path(options.ppi).name
     used_release("protein network", release)
-    codes, names = pd.factorize(pairs.to_numpy(dtype=object).ravel())
+    codes, names = pd.factorize(pairs.iloc[:, :2].to_numpy(dtype=object).ravel())
     merged, genes = pd.factorize(symbols_in(species, names, "The protein network is"))
     edges = merged[codes].reshape(-1, 2)
-    return Proteins(pd.Index(genes), edges[(edges >= 0).all(axis=1)], options.ppi is None)
+    return Proteins(pd.Index(genes), edges[(edges >= 0).all(axis=1)], options.ppi is None and folder == store.BUNDLE)
 
 
 def read_edges(path: Path, least_score: int) -> pd.DataFrame:
@@ -81,12 +86,14 @@ def read_string_links(links: Path, info: Path, least_score: int) -> pd.DataFrame
     with open_text(links, "a STRING links file") as text:
         columns = {"protein1": str, "protein2": str, "combined_score": np.int32}
         chunks = pd.read_csv(text, sep=r"\s+", usecols=list(columns), dtype=columns, chunksize=1_000_000)
-        strong = pd.concat(chunk[chunk["combined_score"] >= least_score] for chunk in chunks)
+        strong = pd.concat((chunk[chunk["combined_score"] >= least_score] for chunk in chunks), ignore_index=True)
     if strong.empty:
         raise InputError(f"No link in {links} has a combined_score of {least_score} or more. Lower --ppi-score.")
-    pairs = pd.DataFrame(
-        dict(zip(_ENDS, (strong[end].map(name_of) for end in ("protein1", "protein2")), strict=True))
-    ).dropna()
+    pairs = (
+        pd.DataFrame(dict(zip(_ENDS, (strong[end].map(name_of) for end in ("protein1", "protein2")), strict=True)))
+        .assign(score=strong["combined_score"])
+        .dropna()
+    )
     if pairs.empty:
         raise InputError(f"{info} names none of the proteins in {links}. Download both files of one STRING release.")
     lost = f"; {len(strong) - len(pairs):,} more were left out, as {info.name} does not name their proteins"

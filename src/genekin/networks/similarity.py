@@ -1,11 +1,12 @@
 """The raw similarity of every pair of genes."""
 
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
 from genekin.core.errors import InputError
+from genekin.core.executor import run_each
 from genekin.core.journal import track
 from genekin.core.threads import spans
 from genekin.expression.cells import Cells
@@ -53,10 +54,8 @@ class Similarities:
         return scatter.correlation()
 
     def _scatter(self, batches: np.ndarray) -> Scatter:
-        blocks = track(self.cells.blocks(), "Correlating genes", self.cells.block_count())
-        return Scatter.of(
-            ((block.values, batches[block.span]) for block in blocks), len(self.cells.genes), batches.max() + 1
-        )
+        parts = run_each(partial(_scatter_of, batches.max() + 1), self.cells.parts(batches), "Correlating genes")
+        return reduce(Scatter.merge, parts)
 
     def _pearson(self) -> Triangle:
         ready, self._ready = self._ready, None
@@ -67,3 +66,9 @@ class Similarities:
         blocks = track(spans(len(self.cells), BLOCK_CELLS), "Correlating ranks", self.cells.block_count())
         labelled = ((ranks[span], self.batches[span]) for span in blocks)
         return Scatter.of(labelled, len(self.cells.genes), self.batches.max() + 1).correlation()
+
+
+def _scatter_of(batch_count: int, part: tuple[Cells, np.ndarray]) -> Scatter:
+    cells, batches = part
+    blocks = track(cells.blocks(), "Correlating genes", cells.block_count())
+    return Scatter.of(((block.values, batches[block.span]) for block in blocks), len(cells.genes), batch_count)

@@ -1,5 +1,6 @@
 """Saving a run as a folder that appears whole or not at all, and opening one."""
 
+import errno
 import json
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from genekin.core.atomic import check_writable, staging, swap_in
+from genekin.core.atomic import check_writable, remove_abandoned, staging, swap_in
 from genekin.core.errors import InputError, listing, reading
 from genekin.core.tables import column_types, read_tsv, write_tsv
 from genekin.core.threads import each
@@ -26,6 +27,7 @@ def check_destination(folder: Path | str, overwrite: bool) -> Path:
     if target == Path.cwd() or target.is_mount():
         raise InputError(f"{folder} cannot be replaced whole. Give -o a new folder inside it.")
     check_writable(target)
+    remove_abandoned(target.parent)
     if not target.exists() or not any(target.iterdir()):
         return target
     try:
@@ -57,15 +59,20 @@ def save_run(run: Run, folder: Path | str, overwrite: bool, extra_files: dict[st
         info = run.info | {"files": sorted(writers), "columns": columns}
         (draft / "run.json").write_text(json.dumps(info, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
         check_destination(target, overwrite)
-        if overwrite:
-            swap_in(draft, target)
-        else:
-            draft.rename(target)  # fails, rather than replace a run that has just appeared
+        try:
+            # A plain rename fails, rather than replace a run that has just appeared.
+            (swap_in if overwrite else Path.rename)(draft, target)
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+                raise
+            raise InputError(f"Another run was saved in {folder} just now. Give each run its own -o.") from error
     return target
 
 
 def open_run(folder: Path | str) -> Run:
     folder = Path(folder).expanduser()
+    if not folder.exists():
+        remove_abandoned(folder.parent)
     if not (folder / "run.json").is_file():
         raise InputError(f"{folder} is not a genekin run: it has no run.json. Give the folder that -o named.")
     with reading(folder, "a genekin run"):

@@ -11,24 +11,63 @@ from genekin.core.tables import suffix_of
 from genekin.expression.readers.annotated import from_anndata, read_annotated
 from genekin.expression.readers.frame import from_frame
 from genekin.expression.readers.grid import Grid
+from genekin.expression.readers.loom import read_loom
+from genekin.expression.readers.rds import read_rds
+from genekin.expression.readers.samples import SAMPLE_FILES, one_sample
+from genekin.expression.readers.tenx import matrix_files, read_matrix_market, read_tenx_h5
 from genekin.expression.readers.text import read_text
+
+_READERS = {".h5ad": read_annotated, ".h5": read_tenx_h5, ".hdf5": read_tenx_h5, ".loom": read_loom, ".rds": read_rds}
+_REMEDIES = {
+    **dict.fromkeys(
+        (".rda", ".rdata", ".robj", ".qs", ".h5seurat"), "In R, load it and save the object with saveRDS()"
+    ),
+    **dict.fromkeys((".zip", ".tar", ".tgz"), "Unpack it, and give what it holds"),
+}
 
 
 def read_grid(data: Any, layer: str | None) -> Grid:
-    if hasattr(data, "obs") and hasattr(data, "var"):
-        return from_anndata(data, layer)
     if isinstance(data, pd.DataFrame):
         return _without_layers(from_frame(data), layer)
+    if hasattr(data, "obs") and hasattr(data, "var"):
+        return from_anndata(data, layer)
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"A {type(data).__name__} has no gene names. Give an AnnData, a DataFrame or a path.")
     path = Path(data).expanduser()
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
-    if path.is_file() and not path.stat().st_size:
+    if path.is_dir():
+        if _is_zarr(path):
+            return read_annotated(path, layer)
+        if not (inside := files_in(path)):
+            raise InputError(
+                f"{path} is a folder with no matrix.mtx, zarr store or GDC count files. Give the files themselves."
+            )
+        path = inside[0]
+    if not path.stat().st_size:
         raise InputError(f"{path} is empty. Download or export it again.")
-    if suffix_of(path) == ".h5ad":
-        return read_annotated(path, layer)
-    return _without_layers(read_text(path), layer)
+    suffix = suffix_of(path)
+    if suffix in _REMEDIES:
+        raise InputError(f"genekin does not read {suffix} files such as {path.name}. {_REMEDIES[suffix]}.")
+    if suffix in _READERS:
+        if suffix not in (".rds", path.suffix.lower()):
+            raise InputError(f"{path} is compressed, and HDF5 cannot be read that way. Unpack it first (gunzip).")
+        return _READERS[suffix](path, layer)
+    if suffix == ".mtx":
+        return _without_layers(read_matrix_market(path), layer)
+    table = read_text(path)
+    return one_sample(table, path, layer) or _without_layers(table, layer)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The samples in a folder from Cell Ranger, GEO or the GDC."""
+    if not folder.is_dir() or _is_zarr(folder):
+        return []
+    return matrix_files(folder) or sorted([*folder.glob(SAMPLE_FILES), *folder.glob(f"*/{SAMPLE_FILES}")])
+
+
+def _is_zarr(folder: Path) -> bool:
+    return (folder / "zarr.json").exists() or (folder / ".zgroup").exists()
 
 
 def _without_layers(grid: Grid, layer: str | None) -> Grid:

@@ -1,10 +1,22 @@
 """What every reader returns: a matrix as it is stored, with the labels of both axes."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
 
 from genekin.expression.matrices import Matrix
+
+# Numeric lines that tools put among the genes, and among the samples.
+NOT_A_GENE = re.compile(
+    r"(?i)N_(unmapped|multimapping|noFeature|ambiguous)|__\w+|(grand )?totals?|sum|tumou?r|malignant|\w*clusters?"
+    r"|(patient|donor|sample|subject|individual|cell)([_. ]?(id|type|index))?|batch|age|sex|plate|group|condition"
+    r"|leiden|louvain|label|n_?(count|gene|feature|umi)s?(_\w+)?|total_counts|(percent|pct)[._]\w+|(umap|tsne)_?\d"
+)
+NOT_A_CELL = re.compile(
+    r"(?i)(gene[_. ]?|eff(ective)?[_. ]?|transcript[_. ]?)?length|start|end|chr(om(osome)?)?|strand|totals?|sum"
+    r"|(ncbi[_. ]?)?(entrez|gene)[_. ]?(gene[_. ]?)?id|entrez|(base)?mean|average"
+)
 
 
 @dataclass(frozen=True)

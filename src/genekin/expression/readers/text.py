@@ -15,7 +15,7 @@ from genekin.core.errors import InputError
 from genekin.core.journal import notice
 from genekin.core.tables import find_separator, open_text, split_lines
 from genekin.expression.matrices import PIECE_VALUES, InMemory, spooled
-from genekin.expression.readers.grid import Grid
+from genekin.expression.readers.grid import NOT_A_GENE, Grid
 from genekin.expression.readers.numbers import MISSING, NumberStyle, is_number
 
 _HEAD_LINES = 40
@@ -38,7 +38,7 @@ class _Parser:
     valueless: list[str] = field(default_factory=list)
 
     def blocks(self, lines: Iterator[Line]) -> Iterator[sparse.csr_array]:
-        while chunk := list(islice(lines, max(1, PIECE_VALUES // 2 // len(self.header)))):
+        while chunk := list(islice(lines, max(1, PIECE_VALUES // len(self.header)))):
             values = self._plain(chunk)
             if values is None:
                 values = self._field_by_field(chunk)
@@ -77,7 +77,11 @@ class _Parser:
                 self.row_labels.append([row[at] for at in self.textual])
             elif all(text.lower() in MISSING for text in fields):
                 self.valueless.append(name)
-            elif 2 * sum(number_of[text] is None for text in fields) > len(fields) or len(unread) == len(fields):
+            elif (
+                2 * sum(number_of[text] is None for text in fields) > len(fields)
+                or len(unread) == len(fields)
+                or NOT_A_GENE.fullmatch(name)
+            ):
                 self.column_labels[name] = fields
             else:
                 text, column = fields[unread[0]], self.header[self.numeric[unread[0]]]
@@ -154,6 +158,17 @@ def _find_layout(path: Path, head: list[Line]) -> tuple[_Parser, int]:
     starts_with_numbers = all(is_number(rows[plain][at]) for at in numeric[:-1][:_PROBED_COLUMNS])
     start = plain - 1 if starts_with_numbers and plain - 1 in full else plain
     header = rows[start]
+    numbers = [header[at] for at in numeric if at < len(header)]
+    if (
+        header[0]
+        and all(map(is_number, numbers))
+        and (len(numbers) == 1 or len(set(numbers)) < len(numbers) or not "".join(numbers).isdecimal())
+    ):
+        # Samples may be numbered, but no two alike and none with a fraction: there is no header.
+        header, start = (
+            ["", *(f"column_{at + 1}" if len(numeric) > 1 else path.name for at in range(1, width))],
+            start - 1,
+        )
     last_filled = max(at for at, name in enumerate(header) if name)
     if last_filled < max(numeric[-1], textual[-1]) and header[0]:  # R leaves out the corner field
         header = ["", *header]

@@ -1,0 +1,103 @@
+"""Downloading current GO and STRING into the cache (`gk.data`)."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from genekin.core import journal
+from genekin.core.errors import InputError
+from genekin.core.options import UpdateOptions
+from genekin.knowledge import store
+from genekin.knowledge.download import DownloadError, address, download
+from genekin.knowledge.gaf import read_gaf
+from genekin.knowledge.names import SPECIES
+from genekin.knowledge.ontology import read_obo
+from genekin.knowledge.proteins import LOWEST_STORED_SCORE, read_string_links
+
+_GAFS = {"human": "HUMAN-uniprot.gaf.gz", "mouse": "MOUSE-mod.gaf.gz"}
+_TAXA = {"human": 9606, "mouse": 10090}
+_TABLES = {
+    "ontology": ("go", "go_terms"),
+    **{f"{species} annotations": ("go", f"{species}_go") for species in SPECIES},
+    **{f"{species} protein network": ("string", f"{species}_ppi") for species in SPECIES},
+    **{f"{species} gene names": ("", f"{species}_names") for species in SPECIES},
+    "Reactome": ("", "human_reactome"),
+}
+
+
+def status() -> pd.DataFrame:
+    """Which release of each kind of knowledge is in use, and whether it is bundled or downloaded."""
+    rows = []
+    for name, (part, table) in _TABLES.items():
+        folder = store.folder_of(part)
+        if store.has_table(table, folder):
+            rows.append(
+                (
+                    name,
+                    store.release_of(store.read_table(table, folder)),
+                    "bundled" if folder == store.BUNDLE else "downloaded",
+                )
+            )
+        else:
+            rows.append((name, "", "human, through orthologs"))
+    return pd.DataFrame(rows, columns=["knowledge", "release", "source"])
+
+
+def update(**options: Any) -> pd.DataFrame:
+    """Download current GO, annotations and STRING for human and mouse, and use them from now on.
+
+    GO and STRING are each replaced whole or not at all. Options: `only` ('go' or 'string'), `string_version`
+    and `quiet`. Returns the new `status()`.
+    """
+    chosen = UpdateOptions.of(options)
+    fetchers: dict[str, Callable[[Path], None]] = {
+        "go": _fetch_go,
+        "string": lambda folder: _fetch_string(folder, chosen.string_version),
+    }
+    with journal.keeping(chosen.quiet):
+        for part, fetch in fetchers.items():
+            if chosen.only in (None, part):
+                try:
+                    with store.new_release(part) as folder:
+                        fetch(folder)
+                except InputError as error:
+                    raise DownloadError(
+                        f"The {part.upper()} download is not usable, so the earlier release stays: {error}"
+                    ) from error
+                journal.notice(f"{part.upper()} is up to date.")
+    return status()
+
+
+def reset() -> pd.DataFrame:
+    """Go back to the bundled knowledge. Returns the new `status()`."""
+    store.forget_downloads()
+    return status()
+
+
+def _fetch_go(folder: Path) -> None:
+    site = address("GENEKIN_GO_URL", "https://current.geneontology.org")
+    instead = "The earlier GO stays in use. Or fetch the files yourself, and give them as --ontology and --annotations"
+    ontology = read_obo(download(f"{site}/ontology/go-basic.obo", folder.parent / "go-basic.obo", instead))
+    ontology.save(folder)
+    for species, name in _GAFS.items():
+        annotations = read_gaf(download(f"{site}/annotations/gaf/{name}", folder.parent / name, instead))
+        if (ontology.positions(annotations.rows["term"].cat.categories) < 0).mean() > 0.5:
+            raise InputError(f"most terms of {name} are not in the ontology")
+        annotations.save(folder, species)
+
+
+def _fetch_string(folder: Path, version: str) -> None:
+    site = address("GENEKIN_STRING_URL", "https://stringdb-downloads.org")
+    instead = (
+        "The earlier network stays in use. Or fetch the links and info files yourself, and give the links as --ppi"
+    )
+    for species, taxon in _TAXA.items():
+        names = {kind: f"{taxon}.protein.{kind}.v{version}.txt.gz" for kind in ("links", "info")}
+        files = [
+            download(f"{site}/download/protein.{kind}.v{version}/{name}", folder.parent / name, instead)
+            for kind, name in names.items()
+        ]
+        links = read_string_links(files[0], files[1], LOWEST_STORED_SCORE)
+        store.write_table(dict(links.items()), f"{species}_ppi", folder, f"STRING v{version}")
