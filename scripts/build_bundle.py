@@ -41,8 +41,8 @@ def names_of(kind: int, symbols: pd.Series, names: pd.Series) -> pd.DataFrame:
 
 def write_species(species: str, genes: pd.DataFrame, names: pd.DataFrame, release: str) -> None:
     """A name keeps its best kind, and is ambiguous if two genes have it as that kind."""
-    # An alias of two letters, such as NA, is more likely some other word.
-    names = names[(names["kind"] != ALIAS) | (names["name"].str.len() > 2)]
+    # An alias of two letters is more likely some other word, and so is NA, once a name of XK.
+    names = names[((names["kind"] != ALIAS) | (names["name"].str.len() > 2)) & (names["name"] != "NA")]
     names = names[names["kind"] == names.groupby("name")["kind"].transform("min")].drop_duplicates()
     names = names.assign(gene=genes.index.get_indexer(names["symbol"]))
     names.loc[names["name"].duplicated(keep=False), ["gene", "kind"]] = -1, AMBIGUOUS

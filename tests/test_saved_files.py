@@ -33,6 +33,7 @@ MATRICES = {
     "German thousands": TABLE.map("{:,.2f}".format)
     .map(lambda text: text.translate(str.maketrans(",.", ".,")))
     .to_csv(sep=";"),
+    "names last": TABLE.assign(gene=TABLE.index).to_csv(index=False),
     "bars": TABLE.to_csv(sep="|"),
     "aligned": TABLE.rename_axis(None).to_string(),
     "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
@@ -84,6 +85,8 @@ def test_annotation_rows_become_labels(tmp_path):
             (TABLE % 900 + 1000).astype(int).map("{:,}".format).to_csv(sep="\t").encode(),
             "decimal mark or a thousands separator",
         ),
+        ((TABLE * 3).astype(int).map("{:,}".format).to_csv(sep="\t").replace(",", ".").encode(), "decimal mark"),
+        (TABLE.astype(int).to_csv(index=False).encode(), "no column of names"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         (with_rows("TP53,1,2,n.d.,4,5,6").encode(), "line 2, column s2: 'n.d.'"),
         (with_rows("TP53,1,2,3,4,5,6,7").encode(), "line 2: 8 fields"),

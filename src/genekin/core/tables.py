@@ -72,7 +72,7 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip() for line in lines)
     for row in csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t"):
-        yield [field.strip() for field in row]
+        yield [field.replace("\N{NO-BREAK SPACE}", " ").strip() for field in row]
 
 
 def find_separator(lines: list[str]) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice
 from genekin.core.tables import iter_rows
-from genekin.knowledge.names import gene_names, likely_species, symbols_in
+from genekin.knowledge.names import ID, gene_names, likely_species, symbols_in
 
 _HEADING = re.compile(
     r"(?i)#?\s*((gene|protein|node|hgnc|ensembl|entrez|symbol|name|id|hit|feature|interactor|source|target|from|to)s?"
@@ -32,8 +32,8 @@ def read_gene_list(given: Any, kind: str) -> list[str]:
         ]
         words = [word for row in rows for field in row for word in re.split(r"[\s,;]+", field) if word]
         textual = [word for word in words if not _HEADING.fullmatch(word)]
-        has_heading = len(rows) > 1 and any(map(_HEADING.fullmatch, rows[0]))
-        if len(rows) == 1 or (not has_heading and _is_run_on(textual, len(rows))):
+        has_heading = bool(rows) and any(map(_HEADING.fullmatch, rows[0]))
+        if not has_heading and (len(rows) == 1 or _is_run_on(textual, len(rows))):
             names = textual
         elif rows:
             _, body, columns = gene_columns(rows, count=1)
@@ -87,7 +87,9 @@ def _is_title(row: pd.Series, columns: list[int], numeric: list[bool]) -> bool:
 
 
 def _gene_share(names: list[str]) -> float:
-    return float(gene_names(likely_species(names)).match(names).found.mean())
+    """Old and altered names count less, since other words pass for them."""
+    matches = gene_names(likely_species(names)).match(names)
+    return float(np.where(matches.kinds <= ID, 1, 0.4 * matches.found).mean())
 
 
 def _is_run_on(words: list[str], lines: int) -> bool:

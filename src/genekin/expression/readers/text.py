@@ -1,5 +1,6 @@
 """Text matrices: find the header and the label columns, then parse the numbers a chunk at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +21,9 @@ from genekin.expression.readers.numbers import MISSING, NumberStyle, is_number
 
 _HEAD_LINES = 40
 _PROBED_COLUMNS = 30
+_NAMES_HEADING = re.compile(
+    r"(?i)x?|.*(gene|entrez|id|name|cell|sample|patient|index|ref|row|no\.?|number|unnamed: 0)s?"
+)
 _PLAIN_PADDING = ' \t\r\n,;|"'
 
 Line = tuple[int, str]
@@ -55,7 +59,9 @@ class _Parser:
         with suppress(ValueError):
             form = {"delimiter": self.separator, "quotechar": '"', "comments": None, "ndmin": 2}
             values = np.loadtxt(lines, np.float32, usecols=self.numeric, **form)  # type: ignore[call-overload]
-            if not np.isnan(values).any():
+            if not self.style.decimal and _may_be_thousands(values):
+                self.style.point_may_group = True
+            elif not np.isnan(values).any():
                 labels = np.loadtxt(lines, object, usecols=self.textual, **form)  # type: ignore[call-overload]
                 self.row_labels += [[label.strip() for label in row] for row in labels]
                 return values
@@ -174,9 +180,28 @@ def _find_layout(path: Path, head: list[Line]) -> tuple[_Parser, int]:
         header = ["", *header]
     header = (header + [""] * width)[:width]
     header[0] = header[0].lstrip("# ")
+    if all(is_number(row[0]) for row in body) and not _NAMES_HEADING.fullmatch(header[0]):
+        numeric, textual = [0, *numeric], textual[1:]
+        if not textual:
+            raise InputError(
+                f"{path} has no column of names: its first, {header[0]!r}, holds numbers. If they are Entrez ids, "
+                "head it 'gene_id'."
+            )
     if (unnamed := next((at for at in numeric if not header[at]), None)) is not None:
         raise InputError(f"{path}, line {head[start][0]}: column {unnamed + 1} has no name. Give every column one.")
     return _Parser(path, separator, header, numeric, textual, NumberStyle(str(path), separator)), start + 1
+
+
+def _may_be_thousands(values: np.ndarray) -> bool:
+    """Counts written as 2.773 would be fractions of at least 1, among many whole numbers under 1,000."""
+    values = values[values != 0][:100_000]
+    whole = values == np.rint(values)
+    return bool(
+        not whole.all()
+        and values.min() >= 1
+        and values.max() < 1000
+        and (values[whole] >= 10).sum() > 0.1 * (~whole).sum()
+    )
 
 
 def _no_table(path: Path) -> InputError:
