@@ -35,8 +35,11 @@ def fit_mixture(values: sparse.csr_array, components: int) -> tuple[np.ndarray, 
             + _times(over_cells[0], means / variances)
             - _times(over_cells[1], 0.5 / variances)
         )
-        totals = np.logaddexp.reduce(logs, axis=0)
-        shares, before, likelihood = np.exp(logs - totals), likelihood, float(totals.mean())
+        highest = logs.max(axis=0)
+        # The floor keeps denormal numbers, which are slow, out of the next step.
+        shares = np.exp(np.maximum(logs - highest, -50).astype(np.float32))
+        totals = shares.sum(axis=0)
+        shares, before, likelihood = shares / totals, likelihood, float((highest + np.log(totals)).mean())
         if likelihood - before < _TOLERANCE * cells:
             break
     return np.unique(shares.argmax(axis=0), return_inverse=True)[1], likelihood
