@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv/installed
 	$(BIN)/genekin demo -o genekin-demo --overwrite
@@ -14,6 +14,9 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/dev-installed
+	$(BIN)/sphinx-build -q -W --keep-going docs docs/_build
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -18,8 +18,8 @@ run("limma", "limma", function() {
 
 run("Monocle 2", "monocle", function() {
   genes <- data.frame(gene_short_name = rownames(counts), row.names = rownames(counts))
-  set <- newCellDataSet(counts, AnnotatedDataFrame(cells), AnnotatedDataFrame(genes), expressionFamily = negbinomial.size())
-  set <- estimateDispersions(estimateSizeFactors(set)[kept, ])
+  set <- newCellDataSet(as(counts * 1, "CsparseMatrix"), AnnotatedDataFrame(cells), AnnotatedDataFrame(genes), expressionFamily = negbinomial.size())
+  set <- estimateSizeFactors(set)[kept, ]
   tests <- differentialGeneTest(set, "~cell_type")
   setNames(tests$pval, rownames(tests))
 })

@@ -121,3 +121,8 @@ def test_a_gene_of_one_small_group_is_kept_with_groupby():
 @pytest.mark.parametrize(("name", "kept"), [("aml_vangalen", 821), ("pbmc3k", 9)])
 def test_the_papers_filters(study, name, kept):
     assert len(cells_of(study(name), preset="paper")) == pytest.approx(kept, abs=2)
+
+
+def test_a_dense_panel_of_shallow_counts_is_not_bulk(planted):
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(6, (100, 400)), columns=planted.var_names)
+    assert cells_of(counts).scale.assay == "umi"

@@ -118,3 +118,9 @@ def test_pair_kernels_equal_a_plain_loop(seed, cells, density, with_negatives):
     for name, triangle in Similarities(as_cells(values)).several(["mi", "pearson_dp", "spearman_dp", "mi_dp"]):
         expected = [plain_similarity(name, values[:, a], values[:, b]) for a in range(6) for b in range(a)]
         assert_allclose(triangle.packed, expected, atol=1e-5, err_msg=name)
+
+
+def test_the_input_is_never_replaced(cli, planted, tmp_path):
+    planted.copy().write_h5ad(tmp_path / "cells.h5ad")
+    assert cli("network", tmp_path / "cells.h5ad", "-o", tmp_path / "cells.h5ad", "--overwrite").exit_code == 2
+    assert anndata.read_h5ad(tmp_path / "cells.h5ad").shape == planted.shape

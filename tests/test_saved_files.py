@@ -180,3 +180,9 @@ def test_faults_in_label_tables_are_named(planted):
         cells_of({"x": planted, "y": planted}, obs=planted.obs)
     both = pd.concat([planted.obs.add_prefix(f"{name}_", axis=0).assign(kind=name) for name in "xy"])
     assert cells_of({"x": planted, "y": planted}, obs=both).obs["kind"].tolist() == ["x"] * 600 + ["y"] * 600
+
+
+def test_genes_may_be_typed_in_place_of_a_file():
+    assert read_gene_list("TP53, MYC,EGFR", "the list") == ["TP53", "MYC", "EGFR"]
+    with pytest.raises(gk.InputError, match="does not exist"):
+        read_gene_list("my_hits", "the list")

@@ -10,7 +10,7 @@ import numpy as np
 from genekin.core.memory import BASE_BYTES, check_fits, memory_limit, spare_bytes
 from genekin.core.options import INTEGRATED
 from genekin.core.threads import thread_count
-from genekin.differences.depth import most_cells
+from genekin.differences.depth import BYTES_PER_VALUE, most_cells
 from genekin.evaluation.task import Task
 from genekin.expression.cells import Cells
 
@@ -47,12 +47,16 @@ def check_networks(
 
 def check_tests(cells: Cells) -> None:
     """The tests of `compare` and `groups`, which hold a bounded number of cells."""
-    values = min(len(cells), most_cells(cells)) * cells.genes["detected"].sum()
-    check_fits(38 * values + 2.5e8 + _streaming(cells), f"Testing {len(cells):,} cells", "Give --cells or --subset")
+    values = min(len(cells), most_cells(cells)) * cells.values_per_cell
+    check_fits(
+        BYTES_PER_VALUE * values + 2.5e8 + _streaming(cells),
+        f"Testing {len(cells):,} cells",
+        "Give fewer cells with --subset",
+    )
 
 
 def _streaming(cells: Cells) -> float:
-    held = min(spare_bytes(), 9 * len(cells) * cells.genes["detected"].sum())
+    held = min(spare_bytes(), 9 * cells.cells_read * cells.values_per_cell)
     return held + _PER_THREAD * min(thread_count(), 16) + _PER_CELL * cells.cells_read
 
 

@@ -35,7 +35,7 @@ def hits_table(
     in_network = present[present.isin(kept.genes.index)]
     facts.loc[in_network, "status"] = np.where(in_network.isin(predictions["gene"]), "predicted", "kept, no prediction")
     best = predictions[predictions["gene"].isin(in_network)].groupby("gene").head(_FUNCTIONS)
-    odds = [f" (p {value:.2f})" if value == value else "" for value in best["probability"]]
+    odds = [f" ({value:.0%})" if value == value else "" for value in best["probability"]]
     facts["functions"] = (best["name"] + pd.Series(odds, best.index, object)).groupby(best["gene"]).agg("; ".join)
     facts["kin"] = _kin(kept, in_network, rows)
     table = hits[["input_name", "gene"]].join(facts, on="gene")

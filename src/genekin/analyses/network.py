@@ -17,7 +17,7 @@ from genekin.core.memory import check_fits, using_memory
 from genekin.core.options import NetworkOptions
 from genekin.core.tables import write_tsv
 from genekin.expression.labels import batch_codes
-from genekin.expression.opening import open_cells
+from genekin.expression.opening import named_inputs, open_cells
 from genekin.networks.cautions import report_cautions
 from genekin.networks.network import Network, build_network, nearest
 from genekin.networks.ranking import FULL_WEIGHT
@@ -31,6 +31,7 @@ class NetworkResult:
     info: dict[str, Any]
     genes: pd.DataFrame
     _network: Network
+    _inputs: list[Path]
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -56,6 +57,8 @@ class NetworkResult:
     def save(self, file: Path | str, *, overwrite: bool = False) -> Path:
         """Write the edges as .tsv or .graphml, or the whole network as .h5ad."""
         target = check_network_file(file, overwrite)
+        if target in self._inputs:
+            raise InputError(f"{file} is the input, and is never replaced. Give another -o.")
         with using_memory(self.info["parameters"]["memory"]), new_file(target) as draft:
             if target.suffix.lower() == ".tsv":
                 write_tsv(self.edges, draft)
@@ -103,4 +106,7 @@ def network(data: Any, **options: Any) -> NetworkResult:
         report_cautions(built, cells)
         verdict = f"A {chosen.network} network of {len(cells.genes):,} genes, from {len(cells):,} cells."
         genes = cells.genes[["input_name", "detected", "mean"]]
-        return NetworkResult(run_info("network", chosen, cells.describe(), verdict), genes, built)
+        files = [
+            Path(item).expanduser().resolve() for item in named_inputs(data).values() if isinstance(item, str | Path)
+        ]
+        return NetworkResult(run_info("network", chosen, cells.describe(), verdict), genes, built, files)

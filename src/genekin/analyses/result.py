@@ -1,5 +1,6 @@
 """What all results can do."""
 
+import html
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,11 @@ class Result(Run):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__} with tables {', '.join(self.tables)}\n\n{self}"
+
+    def _repr_html_(self) -> str:
+        table = self.headline().to_html(index=False, na_rep="", float_format=_short, border=0)
+        tables = ", ".join(f"<code>.{name}</code>" for name in self.tables)
+        return f"<p><b>genekin {self.command}.</b> {html.escape(self.verdict)}</p>{table}<p>Tables: {tables}</p>"
 
     def _annotate(self, adata: Any, by_gene: pd.DataFrame, tables: list[str]) -> None:
         genes, names = self.table("genes"), pd.Series(adata.var_names.astype(str), dtype=object)

@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genekin.core.memory import GB, memory_limit
 from genekin.core.threads import each, spans
 from genekin.differences.design import Units
 from genekin.expression.cells import Cells
 
-HELD_VALUES = 30_000_000
+_HELD_VALUES, BYTES_PER_VALUE = 30_000_000, 38
 _QUANTILES = np.linspace(0, 1, 101)
 _SATURATED = 0.95
 _IMPLIED_SHARE = 0.6
@@ -47,7 +48,8 @@ class Molecules:
 
 def most_cells(cells: Cells) -> int:
     """How many cells a test may hold in memory."""
-    return int(HELD_VALUES / max(cells.genes["detected"].sum(), 500))
+    values = np.clip((memory_limit() - 1.1 * GB) / BYTES_PER_VALUE, _HELD_VALUES / 6, _HELD_VALUES)
+    return int(values / max(cells.values_per_cell, 500))
 
 
 def matched_molecules(cells: Cells, units: Units, rng: np.random.Generator) -> Molecules:

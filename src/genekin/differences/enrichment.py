@@ -41,7 +41,7 @@ def _enrich(lists: sparse.csr_array, background: pd.Index, collection: Collectio
     hits = sparse.csr_array(lists[rows].multiply(sets.members.T.tocsr()[terms]))
     hits.sort_indices()
     representative = terms.copy()
-    for row in np.unique(rows) if sets.parents.nnz else ():
+    for row in np.unique(rows) if collection.is_nested else ():
         found = np.flatnonzero((rows == row) & (q[rows, terms] <= FDR))
         found = found[np.lexsort([sets.sizes[terms[found]], p[row, terms[found]]])]
         representative[found] = terms[found][_fold(hits[found], related[terms[found]][:, terms[found]])]

@@ -120,9 +120,11 @@ def contrast_functions(cells: Cells, sets: GeneSets, design: Design, rng: np.ran
 
 def _replicates(design: Design, rng: np.random.Generator) -> tuple[Design, Units | None]:
     """Without donors, random parts of the cells show how much the estimate varies among these cells."""
-    if design.samples_are_bulk:  # a correlation needs many samples, so no sample is a replicate
-        design = replace(design, donors=pd.Categorical(np.full(len(design.strata), "all")), samples_are_bulk=False)
+    is_bulk, design = design.samples_are_bulk, replace(design, samples_are_bulk=False)
     units = design.units()
+    if is_bulk and units is None:  # a correlation needs many samples, so a patient's few are no replicate
+        design = replace(design, donors=pd.Categorical(np.full(len(design.strata), "all")))
+        units = design.units()
     if units is None or units.kind != "cells":
         return design, units
     parts = min(_RANDOM_PARTS, units.table.groupby("block")["cells"].min().max() // UNIT_CELLS)

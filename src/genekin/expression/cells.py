@@ -35,6 +35,7 @@ class Cells:
     genes: pd.DataFrame
     cells_read: int = 0
     genes_read: int = 0
+    values_per_cell: float = 0  # over all genes, kept or not
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -83,7 +83,7 @@ def filtered(cells: Cells, options: InputOptions, requested: Collection[str] = (
         + (f", the best detected of {len(ranked):,} that pass" if len(kept) < len(ranked) else "")
         + f"{rule * bool(limits.min_detected)}."
     )
-    return replace(cells, genes=kept)
+    return replace(cells, genes=kept, values_per_cell=float(genes["detected"].sum()))
 
 
 def passing_genes(moments: Moments, limits: Thresholds) -> np.ndarray:

@@ -147,11 +147,9 @@ def _assay(cells: list[np.ndarray], unit: str, genes: int) -> str:
     seen_once = np.median([np.mean(cell == cell.min()) for cell in cells])
     detected = np.median([len(cell) for cell in cells])
     depth = np.median([cell.sum() for cell in cells]) if unit == "counts" else 0
-    if seen_once > 0.25 and depth < 2e5:
+    if (seen_once > 0.25 and depth < 2e5) or 0 < depth < 3e4:
         return "umi"
-    if detected > 12_000 or detected > 0.8 * genes:
-        return "bulk"
-    return "umi" if 0 < depth < 3e4 else "full-length"
+    return "bulk" if detected > 12_000 or detected > 0.8 * genes else "full-length"
 
 
 def _to_tpm(totals: np.ndarray, genes: int) -> float:

@@ -19,6 +19,7 @@ class Collection:
     name: str
     sets: GeneSets
     sizes: tuple[int, int]  # of the sets that are tested, within the background
+    is_nested: bool = False  # so that many terms say the same
 
 
 def collections_for(options: GeneSetOptions, species: str) -> list[Collection]:
@@ -34,16 +35,14 @@ def own_set_names(options: GeneSetOptions) -> list[str]:
 def _collection(name: str, options: GeneSetOptions, species: str) -> Collection:
     if name.casefold() == "go":
         sets = Knowledge(options).gold(species)
+        if not sets.parents.nnz and options.annotations:
+            return Collection(Path(options.annotations).name, sets, _ANY_SIZE)
         terms = sets.terms.assign(category=sets.terms["category"].replace(_ASPECT_NAMES))
-        return Collection(
-            "GO" if sets.parents.nnz else Path(options.annotations).name,
-            replace(sets, terms=terms),
-            _USEFUL_SIZES if sets.parents.nnz else _ANY_SIZE,
-        )
+        return Collection("GO", replace(sets, terms=terms), _USEFUL_SIZES, is_nested=True)
     if name.casefold() == "reactome":
         table = store.read_table(f"{species}_reactome")
         used_release("Reactome", store.release_of(table))
-        return Collection("Reactome", stored_sets(table), _USEFUL_SIZES)
+        return Collection("Reactome", stored_sets(table), _USEFUL_SIZES, is_nested=True)
     if name.casefold() == "kegg":
         from genekin.knowledge.kegg import kegg_pathways
 

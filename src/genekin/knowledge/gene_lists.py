@@ -19,7 +19,10 @@ _HEADING = re.compile(
 
 
 def read_gene_list(given: Any, kind: str) -> list[str]:
-    """The names in a file or an iterable, in order, each once."""
+    """The names in a file, an iterable or a text such as "TP53,MYC", in order, each once."""
+    if isinstance(given, str) and re.fullmatch(r"[\w\s,-]+", given) and not os.path.exists(given):  # noqa: PTH110 (Path raises on long text)
+        typed = given.replace(",", " ").split()
+        given = typed if typed and _gene_share(typed) else given
     if not isinstance(given, str | os.PathLike):
         names = [
             str(name).strip()

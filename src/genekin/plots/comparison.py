@@ -94,7 +94,7 @@ def recalled_genes(result: Run, term: str, *, most: int = 60, ax: Axes | None = 
         edgecolors="white",
         linewidth=0.4,
     )
-    label_rows(ax, [f"{group} ({count:,})" for group, count in grid.sum().items()])
+    label_rows(ax, [f"{group[:16]} ({count:,})" for group, count in grid.sum().items()], 30)
     ax.set_xticks(range(len(shown)), [literal(gene, 12) for gene in shown.index], rotation=90, size=6.5)
     ax.set_title(f"{name}: {len(shown)} of {len(grid):,} recalled genes", loc="left", size=9)
     return ax

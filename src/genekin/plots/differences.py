@@ -26,7 +26,7 @@ def volcano(result: Run, *, ax: Axes | None = None) -> Axes:
         ax.plot(own["effect"], own["height"], ".", markersize=3, rasterized=True, **look)  # type: ignore[arg-type]
     sides = pairs[["group", "versus"]].drop_duplicates()
     first, second = sides.iloc[0] if len(sides) == 1 else ("group", "rest")
-    ax.set(xlabel=f"Effect: z in {literal(first, 18)} less z in {literal(second, 18)}", ylabel="-log10 p")
+    ax.set(xlabel=f"z in {literal(first, 14)} less z in {literal(second, 14)}", ylabel="-log10 p")
     legend(ax, loc="upper center", markerscale=3)
     return ax
 
@@ -52,9 +52,9 @@ def by_donor(result: Run, gene: str, term: str | None = None, *, ax: Axes | None
     ax, places = axes(ax, (5, 1.6 + 0.22 * len(wide))), np.arange(len(wide))
     ax.hlines(places, wide.min(axis=1), wide.max(axis=1), color=LIGHT, linewidth=2)
     for (group, values), colour, marker in zip(wide.items(), (BLUE, ORANGE), "os", strict=True):
-        ax.plot(values, places, marker, color=colour, label=literal(group, 24))
+        ax.plot(values, places, marker, color=colour, label=literal(group, 16))
     label_rows(ax, wide.index)
     name = result.table("terms").set_index("term")["name"][wanted]
-    ax.set(xlabel=f"{literal(gene)} with {literal(name, 36)} (z)")
+    ax.set_xlabel(f"z of {literal(gene)} with\n{literal(name, 44)}", size=8)
     legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     return ax

@@ -66,7 +66,7 @@ def nothing_to_show(ax: Axes, reason: str) -> Axes:
     return ax
 
 
-def label_rows(ax: Axes, names: Iterable[object], longest: int = 24) -> None:
+def label_rows(ax: Axes, names: Iterable[object], longest: int = 18) -> None:
     """Name the rows 0, 1, ... from the top down."""
     labels = [literal(name, longest) for name in names]
     ax.set_yticks(range(len(labels)), labels, size=8)

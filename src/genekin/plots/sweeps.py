@@ -50,7 +50,7 @@ def by_network(result: Run, metric: str = "auroc", *, ax: Axes | None = None) ->
         ax.plot(values, np.arange(len(wide)), "o", color=line_style(number)["color"], label=literal(name, 30))
     ax.axhline(method_rows(table)["row"].nunique() - 0.5, color=GREY, linewidth=0.8)
     ax.grid(axis="y", alpha=0.3)
-    label_rows(ax, wide.index)
+    label_rows(ax, wide.index, 24)
     ax.set(xlabel=_NAMES[metric])
     if wide.shape[1] > 1:
         legend(ax)

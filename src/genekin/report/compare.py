@@ -64,7 +64,7 @@ def _differences(run: Run) -> list[Section]:
                 donors,
             )
         )
-    columns = [name for name in genes if not name.startswith("detected_") or len(genes.columns) < 18]
+    columns = sorted(genes.columns, key=lambda name: name.startswith(("detected_", "input_")))
     return [
         Section(
             "Differences in function",
@@ -76,7 +76,7 @@ def _differences(run: Run) -> list[Section]:
         Section(
             "Genes",
             "Rewired genes keep other company; on/off genes are missing from a group.",
-            [Table("genes", genes[columns].drop(columns="input_name"))],
+            [Table("genes", genes[columns])],
         ),
     ]
 

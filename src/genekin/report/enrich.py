@@ -13,10 +13,10 @@ def sections(run: Run) -> list[Section]:
 
 
 def enrichment_section(run: Run, whose: str) -> Section:
-    size, rows = (6.6, 4.8), representatives(run.tables["enrichment"])
+    size, rows = (6.2, 4.6), representatives(run.tables["enrichment"])
     return Section(
         "Enrichment",
-        "Hypergeometric tests. Redundant GO terms are folded away here; enrichment.tsv has them all.",
+        "Hypergeometric tests. Redundant terms are folded away here; enrichment.tsv has them all.",
         [Table("enrichment", rows.drop(columns="representative"))],
         [
             Figure("bubbles", f"The top 20{whose}.", partial(plots.bubbles, run), size, (3.1, 0.55, 0.95, 0.15)),

@@ -15,7 +15,7 @@ def sections(run: Run) -> list[Section]:
             f"network_{group}",
             "Larger genes score higher; pale ones have no edge in the group.",
             partial(plots.group_network, run, group),
-            (4.6, 4.9),
+            (3.4, 3.8),
             (0, 0, 0, 0.45),
         )
         for group in groups["group"][:2]

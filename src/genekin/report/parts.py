@@ -20,7 +20,7 @@ class Figure:
     name: str
     caption: str
     draw: Callable[..., Any]  # takes ax
-    size: tuple[float, float] | None = (4.6, 3.5)  # None lets the plot choose
+    size: tuple[float, float] | None = (4, 3.2)  # None lets the plot choose
     # Left, bottom, right and top margins in inches. Measuring them would draw each figure twice.
     margins: tuple[float, float, float, float] = (0.65, 0.55, 0.15, 0.15)
 
@@ -53,9 +53,9 @@ class Section:
     figures: list[Figure] = field(default_factory=list)
 
 
-def row_figure(name: str, caption: str, draw: Callable[..., Any], rows: int, label_width: float = 1.6) -> Figure:
+def row_figure(name: str, caption: str, draw: Callable[..., Any], rows: int, label_width: float = 1.4) -> Figure:
     """A figure with a labelled row for each of some things."""
-    return Figure(name, caption, draw, (3.2 + label_width, 1.3 + 0.22 * max(rows, 3)), (label_width, 0.55, 0.15, 0.3))
+    return Figure(name, caption, draw, (2.6 + label_width, 1.3 + 0.22 * max(rows, 3)), (label_width, 0.55, 0.15, 0.3))
 
 
 def curve_figures(run: Run) -> list[Figure]:

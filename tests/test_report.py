@@ -1,0 +1,148 @@
+"""The report in real Chromium."""
+
+import os
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from synthetic import module_edges, raised_cells, rewired_cells
+
+import genekin as gk
+
+SCRIPT = "<img src=x onerror=alert(1)></script>"
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = os.environ.get("GENEKIN_BROWSER") or next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if not path:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "needs Chromium on PATH, or in GENEKIN_BROWSER"
+        )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a result's report, and afterwards checks that it raised no error and asked for nothing."""
+    context, faults = browser.new_context(viewport={"width": 390, "height": 800}), []
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("dialog", lambda dialog: faults.append(dialog.message))
+    page.on(
+        "request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or faults.append(request.url)
+    )
+
+    def open_report(result):
+        page.goto((result.save(tmp_path / "run") / "report.html").as_uri())
+        page.wait_for_selector("body[data-ready]")
+        expect(page.locator("#verdict")).to_have_text(result.verdict)
+        return page
+
+    yield open_report
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    context.close()
+    assert not faults
+
+
+def search(page, text):
+    page.fill("#search", text)
+    page.press("#search", "Enter")
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path()
+
+
+def test_a_genes_view_and_a_terms_view(opened):
+    result = gk.demo(max_genes=2500, quiet=True)
+    page, first = opened(result), result.predictions.iloc[0]
+    search(page, first["gene"].lower())
+    expect(page.locator("#view h2")).to_have_text(first["gene"])
+    for text in (first["name"], f"{first['probability']:.3f}", first["supporting_genes"].split(", ")[0]):
+        expect(page.locator("#view tbody tr").first).to_contain_text(text)
+    expect(page.locator("#view [data-name=neighbourhood] circle")).to_have_count(15)
+    drawn = len([text for text in gk.pl.dag(result, first["gene"]).texts if text.get_text()])
+    expect(page.locator("#view [data-name=go_graph] rect")).to_have_count(drawn)
+    for name in ("go_graph", "precision_recall"):
+        assert (
+            ElementTree.parse(downloaded(page, page.locator(f"[data-name={name}] button")))
+            .getroot()
+            .tag.endswith("}svg")
+        )
+    search(page, first["term"])
+    expect(page.locator("#view h2")).to_have_text(first["name"])
+    expect(page.locator("#view")).to_contain_text("Candidates")
+    page.fill("#search", "no such thing")
+    expect(page.locator("#matches")).to_contain_text("No gene or term")
+
+
+def test_tables_sort_filter_and_download(opened, voted):
+    page = opened(voted)
+    table = page.locator("[data-table=predictions]")
+    table.get_by_role("button", name="score", exact=True).click()
+    expect(table.locator("tbody td").first).to_have_text(voted.predictions.nlargest(1, "score")["gene"].item())
+    table.locator("input").fill("MODULE3")
+    saved = pd.read_csv(downloaded(page, table.get_by_role("button", name="Download")), sep="\t")
+    expected = voted.predictions.query("term == 'module3'").sort_values("score", ascending=False)
+    assert list(saved.columns) == list(expected.columns)
+    assert set(saved["gene"]) == set(expected["gene"])
+    assert np.allclose(saved["score"], expected["score"], rtol=1e-4)
+
+
+def test_compare_keeps_labels_as_text(opened, modules):
+    adata = rewired_cells()
+    adata.obs["kind"] = adata.obs["kind"].map({"a": SCRIPT, "b": "=1+1"})
+    page = opened(gk.compare(adata, groupby="kind", annotations=modules, quiet=True))
+    search(page, adata.var_names[0])
+    expect(page.locator("#view")).to_contain_text("rewired")
+    expect(page.locator("#view [data-name=by_donor] circle")).to_have_count(16)
+    expect(page.locator("#view tbody tr").first).to_contain_text(SCRIPT)
+    assert (
+        "\n'=1+1\t"
+        in downloaded(page, page.locator("[data-table=summary]").get_by_role("button", name="Download")).read_text()
+    )
+
+
+def test_groups(opened, modules):
+    adata = raised_cells()
+    page = opened(
+        gk.groups(adata, groupby="kind", ppi=module_edges(adata), gene_sets=modules, components=8, quiet=True)
+    )
+    search(page, adata.var_names[0])
+    page.locator("#view").get_by_role("link", name="G1").click()
+    expect(page.locator("#view h2")).to_have_text("G1 module0")
+    expect(page.locator("#methods")).to_contain_text("permuting labels within each donor")
+
+
+def test_enrich(opened):
+    page = opened(gk.enrich(["MCM2", "MCM3", "MCM4", "MCM5", "PCNA"], quiet=True))
+    search(page, "pcna")
+    expect(page.locator("#view tbody tr").first).to_contain_text("PCNA")
+
+
+def test_sweep(opened, planted, modules):
+    page = opened(gk.sweep(planted, sizes=50, repeats=2, annotations=modules, quiet=True))
+    expect(page.locator("figure")).to_have_count(4)
+
+
+def test_results_display_in_a_notebook(voted):
+    shown = voted._repr_html_()
+    assert "<table" in shown
+    assert "term_frequency" in shown
