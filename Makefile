@@ -25,6 +25,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet -e .
 	touch $@
 
+# cafaeval is GPL, so it is no dependency of ours: one test runs it as a program, for a second opinion on Fmax.
 .venv/dev-installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	$(BIN)/python -m pip install --quiet -e ".[dev]" cafaeval
 	touch $@ .venv/installed

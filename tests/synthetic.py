@@ -87,3 +87,8 @@ def module_edges(adata):
     """A protein network that joins each module's genes."""
     modules = [adata.var_names[adata.var["module"] == number] for number in range(MODULES)]
     return pd.DataFrame([(a, b) for genes in modules for a in genes for b in genes[:6] if a != b])
+
+
+def frame_of(adata):
+    """Dense, which to_df() no longer is in every version of anndata."""
+    return pd.DataFrame(adata.X.toarray(), adata.obs_names, adata.var_names)

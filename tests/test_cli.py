@@ -6,12 +6,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from synthetic import frame_of
 
 import genekin as gk
 
 
 def test_demo(cli, tmp_path):
-    done = cli("demo", "-o", tmp_path / "run")
+    done = cli("demo", "--max-genes", 2000, "-o", tmp_path / "run")
     assert done.exit_code == 0
     assert "term_frequency" in done.stdout
     assert "note:" in done.stderr
@@ -35,17 +36,17 @@ def cut_h5ad(adata, path):
 
 
 FAULTS = {
-    "scaled.csv": (lambda adata, path: (adata.to_df() - adata.to_df().mean()).to_csv(path), "scaled"),
+    "scaled.csv": (lambda adata, path: (frame_of(adata) - frame_of(adata).mean()).to_csv(path), "scaled"),
     "empty.csv": (lambda _, path: path.touch(), "is empty"),
     "empty.h5ad": (lambda _, path: path.touch(), "is empty"),
-    "header.csv": (lambda adata, path: adata.to_df()[:0].to_csv(path), "no table of numbers"),
+    "header.csv": (lambda adata, path: frame_of(adata)[:0].to_csv(path), "no table of numbers"),
     "cut.h5ad": (cut_h5ad, "truncated"),
-    "cut.csv": (lambda adata, path: path.write_text(adata.to_df().to_csv()[:-500]), "truncated"),
-    "cut.csv.gz": (lambda adata, path: cut_short(path, gzip.compress(adata.to_df().to_csv().encode())), "truncated"),
+    "cut.csv": (lambda adata, path: path.write_text(frame_of(adata).to_csv()[:-500]), "truncated"),
+    "cut.csv.gz": (lambda adata, path: cut_short(path, gzip.compress(frame_of(adata).to_csv().encode())), "truncated"),
     "one.h5ad": (lambda adata, path: adata[:1].copy().write_h5ad(path), "has 1 cell"),
     "one.csv": (lambda adata, path: adata[:1].to_df().T.to_csv(path), "has 1 cell"),
-    "names.csv": (lambda adata, path: adata.to_df().add_prefix("x_").to_csv(path), "match no human or mouse genes"),
-    "gaps.csv": (lambda adata, path: adata.to_df().replace(7, np.nan).to_csv(path), "not a number"),
+    "names.csv": (lambda adata, path: frame_of(adata).add_prefix("x_").to_csv(path), "match no human or mouse genes"),
+    "gaps.csv": (lambda adata, path: frame_of(adata).replace(7, np.nan).to_csv(path), "not a number"),
     "absent.csv": (lambda *_: None, "does not exist"),
 }
 

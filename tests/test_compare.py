@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from null_differences import discoveries
-from nulls import NULLS
+from nulls import NULLS, thinned
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from synthetic import MODULES, planted_cells, rewired_cells
@@ -233,3 +233,8 @@ def test_faults_in_the_design_are_named(planted, options, message):
 def test_the_same_seed_gives_the_same_tables(rewired, modules, compared):
     again = gk.compare(rewired, groupby="kind", annotations=modules, threads=1, quiet=True)
     pd.testing.assert_frame_equal(again.differences.head(6), compared.differences.head(6), rtol=1e-2)
+
+
+def test_depth_does_not_turn_genes_off(modules):
+    adata = thinned(planted_cells(cells=2000), np.random.default_rng(0), np.full(400, 0.08))
+    assert "on/off" not in set(gk.compare(adata, groupby="kind", annotations=modules, quiet=True).genes["status"])

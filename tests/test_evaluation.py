@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,8 +39,6 @@ def test_term_metrics_equal_scikit_learn(task, seed):
 
 def test_fmax_equals_cafaeval(task, tmp_path):
     """On a flat ontology, since cafaeval would propagate our scores again."""
-    from cafaeval.evaluation import cafa_eval
-
     truth, terms = task.labels[task.tested].toarray(), task.sets.terms.index
     noise = np.random.default_rng(0).random(truth.shape)
     scores = np.floor(100 * (0.3 * truth + 0.69 * noise**6)) / 100 + 0.005
@@ -46,8 +48,19 @@ def test_fmax_equals_cafaeval(task, tmp_path):
     (tmp_path / "scores").mkdir()
     pd.DataFrame(scores, columns=terms).stack().to_csv(tmp_path / "scores/ours.tsv", sep="\t", header=False)
     (tmp_path / "truth.tsv").write_text("".join(f"{gene}\t{terms[term]}\n" for gene, term in np.argwhere(truth)))
-    _, best = cafa_eval(*(str(tmp_path / name) for name in ("go.obo", "scores", "truth.tsv")), th_step=0.01, n_cpu=1)
-    assert card.finish().metrics["fmax"] == pytest.approx(best["f"]["f"].item(), abs=1e-6)
+    command = [
+        Path(sys.executable).with_name("cafaeval"),
+        "go.obo",
+        "scores",
+        "truth.tsv",
+        "-th_step",
+        "0.01",
+        "-threads",
+        "1",
+    ]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    theirs = pd.read_csv(tmp_path / "results/evaluation_best_f.tsv", sep="\t")["f"].item()
+    assert card.finish().metrics["fmax"] == pytest.approx(theirs, abs=6e-4)  # it prints three decimals
 
 
 def test_votes_equal_a_plain_loop(planted, voted):

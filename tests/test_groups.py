@@ -3,7 +3,7 @@ import islam
 import numpy as np
 import pandas as pd
 import pytest
-from nulls import NULLS
+from nulls import NULLS, thinned
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
@@ -180,3 +180,26 @@ def test_mouse_data_works_through_orthologs(study):
     assert any("protein network is human" in notice for notice in result.notices)
     assert result.groups["selected"].any()
     assert gk.predict(study("islam"), max_genes=2000, quiet=True).info["findings"]["signal"] != "none"
+
+
+def test_a_label_of_one_donor_is_not_a_finding(options):
+    adata = raised_cells(cells=1800, donors=9)
+    adata = adata[(adata.obs["kind"] == "b") == (adata.obs["donor"] == "d8")].copy()
+    adata.obs["kind"] = adata.obs["donor"].map(lambda donor: "ABC"[int(donor[1]) // 4])
+    result = gk.groups(adata, **options)
+    assert not result.groups["selected"].any()
+    assert any("single donor" in notice and "C" in notice for notice in result.notices)
+
+
+def test_quality_control_of_a_shallow_label_is_not_a_finding(study):
+    adata = anndata.read_h5ad(study("kang_ifnb"))
+    made = (thinned(adata, np.random.default_rng(seed), np.full(adata.n_vars, 0.3)) for seed in range(4))
+    options = {
+        "groupby": "kind",
+        "donor": "none",
+        "min_genes": 126,
+        "grouping": "network",
+        "gene_sets": "Reactome",
+        "quiet": True,
+    }
+    assert sum(gk.groups(null, **options).groups["selected"].any() for null in made) <= 1

@@ -4,14 +4,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
-from synthetic import cells_of, log_values, planted_cells
+from synthetic import cells_of, frame_of, log_values, planted_cells
 
 import genekin as gk
 from genekin.knowledge.names import gene_names
 
 
 def normalised(adata, total):
-    counts = adata.to_df()
+    counts = frame_of(adata)
     return counts.div(counts.sum(axis=1), axis=0) * total
 
 
@@ -34,16 +34,16 @@ FORMS = {
     "csc": lambda adata, _: with_matrix(adata, adata.X.tocsc()),
     "dense": lambda adata, _: with_matrix(adata, adata.X.toarray().astype(np.uint16)),
     "transposed": lambda adata, _: adata.T,
-    "frame": lambda adata, _: adata.to_df(),
-    "frame by gene": lambda adata, _: adata.to_df().T.reset_index(),
-    "frame with labels": lambda adata, _: adata.to_df().join(adata.obs),
+    "frame": lambda adata, _: frame_of(adata),
+    "frame by gene": lambda adata, _: frame_of(adata).T.reset_index(),
+    "frame with labels": lambda adata, _: frame_of(adata).join(adata.obs),
     "h5ad": lambda adata, folder: saved(adata.copy().write_h5ad, folder / "a.h5ad"),
     "h5ad csc": lambda adata, folder: saved(with_matrix(adata, adata.X.tocsc()).write_h5ad, folder / "a.h5ad"),
     "h5ad dense": lambda adata, folder: saved(with_matrix(adata, adata.X.toarray()).write_h5ad, folder / "a.h5ad"),
     "backed": lambda adata, folder: anndata.read_h5ad(saved(adata.copy().write_h5ad, folder / "a.h5ad"), backed="r"),
-    "csv": lambda adata, folder: saved(adata.to_df().to_csv, folder / "a.csv"),
+    "csv": lambda adata, folder: saved(frame_of(adata).to_csv, folder / "a.csv"),
     "tsv.gz by gene": lambda adata, folder: saved(
-        lambda path: adata.to_df().T.to_csv(path, sep="\t"), folder / "a.tsv.gz"
+        lambda path: frame_of(adata).T.to_csv(path, sep="\t"), folder / "a.tsv.gz"
     ),
     "tpm": lambda adata, _: normalised(adata, 1e6),
     "per ten thousand": lambda adata, _: normalised(adata, 1e4),
@@ -70,7 +70,7 @@ def test_read_counts_go_through_gene_lengths(planted):
 
 
 def test_duplicate_names_are_added_so_that_no_gene_votes_for_itself(planted, expected):
-    counts = planted.to_df()
+    counts = frame_of(planted)
     half = counts.iloc[:, :5] // 2
     split = pd.concat([counts.iloc[:, :5] - half, counts.iloc[:, 5:], half], axis=1)
     assert_allclose(log_values(split), expected, atol=1e-4)
@@ -126,3 +126,36 @@ def test_the_papers_filters(study, name, kept):
 def test_a_dense_panel_of_shallow_counts_is_not_bulk(planted):
     counts = pd.DataFrame(np.random.default_rng(0).poisson(6, (100, 400)), columns=planted.var_names)
     assert cells_of(counts).scale.assay == "umi"
+
+
+def test_units_that_resemble_others(planted):
+    counts = frame_of(planted)
+    assert cells_of(np.log2(counts + 1)).scale.unit == "log"
+    decontaminated = counts.mul(np.random.default_rng(0).uniform(0.85, 1, counts.shape))
+    decontaminated.iloc[::2, 0] += 40
+    assert (cells_of(decontaminated).scale.unit, cells_of(decontaminated).scale.assay) == ("counts", "umi")
+    shallow = np.log1p(counts * (np.random.default_rng(0).random(counts.shape) < 0.6))
+    with pytest.raises(gk.InputError, match="scaled values"):
+        cells_of(shallow / shallow.std())
+
+
+def test_unlike_inputs_are_not_pooled(planted, expected):
+    counts = frame_of(planted)
+    with pytest.raises(gk.InputError, match="different assays"):
+        cells_of([counts, counts.groupby(np.arange(600) // 30).sum() * 500])
+    with pytest.raises(gk.InputError, match="different scales"):
+        cells_of([expected, np.log1p(normalised(planted, 1e4))])
+
+
+def test_a_xenografts_genomes_are_kept_apart(planted, expected):
+    counts = frame_of(planted)
+    both = pd.concat(
+        [
+            counts.add_prefix("GRCh38_"),
+            counts[::-1].set_axis(counts.index).rename(columns=str.capitalize).add_prefix("mm10___"),
+        ],
+        axis=1,
+    )
+    with pytest.raises(gk.InputError, match="--species"):
+        cells_of(both)
+    assert_allclose(log_values(both, species="human"), expected, atol=1e-4)

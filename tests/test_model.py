@@ -213,3 +213,9 @@ def test_supporting_genes_in_tumours_are_not_chromosomal_neighbours(study):
     support = gk.predict(study("tcga_coadread"), max_genes=5000, quiet=True).table("support")
     own, theirs = (gene_names("human").facts(support[end])["chromosome"] for end in ("gene", "neighbour"))
     assert (own == theirs).mean() < 0.15
+
+
+def test_annotate_finds_symbols_in_a_column(planted, modelled):
+    adata = anndata.AnnData(planted.X, planted.obs, planted.var.reset_index(names="feature_name").rename(index=str))
+    modelled.annotate(adata)
+    assert (adata.var.query("module == 3")["genekin_term"] == "module3").all()

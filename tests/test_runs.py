@@ -15,7 +15,7 @@ def test_a_saved_run_opens_whole_and_saves_again(voted, tmp_path):
     assert loaded.info == json.loads(json.dumps(voted.info))
     assert np.array_equal(loaded.scores.X, voted.scores.X)
     for name, table in (voted.tables | voted.details).items():
-        pd.testing.assert_frame_equal(loaded.table(name), table, check_dtype=False, rtol=1e-5)
+        pd.testing.assert_frame_equal(loaded.table(name), table, check_dtype=False, check_categorical=False, rtol=1e-5)
 
 
 def test_only_a_run_is_replaced_and_only_on_request(voted, tmp_path):

@@ -49,6 +49,8 @@ MATRICES = {
     "spaces": CLEAN.replace(",", ", "),
     "annotation rows": with_rows("cell type,T,T,B,B,NK,NK", "tumor,1,1,2,2,3,3", '"malignant(1=no,2=yes)",1,2,1,2,1,2'),
     "annotation columns": TABLE.assign(Length=1500, Chr="chr1", description="a gene, of sorts").to_csv(),
+    "statistics": TABLE.assign(log2FoldChange=1.5, padj=0.01, start_position=5, gene_len=900).to_csv(),
+    "a clinical column": TABLE.T.assign(OS_days=900).to_csv(),
     "total row": CLEAN + TABLE.sum().rename("Total").to_frame().T.to_csv(header=False),
     "footer": CLEAN + "\nSource: our lab\n",
     "gct": "#1.2\n30\t6\n"
@@ -186,3 +188,29 @@ def test_genes_may_be_typed_in_place_of_a_file():
     assert read_gene_list("TP53, MYC,EGFR", "the list") == ["TP53", "MYC", "EGFR"]
     with pytest.raises(gk.InputError, match="does not exist"):
         read_gene_list("my_hits", "the list")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["MYC\nID2\nIDS\n", "gene\nMYC\nID2\nIDS\n", "MYC,ID2,IDS", "['MYC', 'ID2', 'IDS']", 'c("MYC", "ID2", "IDS")'],
+)
+def test_no_gene_is_taken_for_a_header(tmp_path, text):
+    (tmp_path / "genes.txt").write_text(text)
+    assert read_gene_list(tmp_path / "genes.txt", "the list") == ["MYC", "ID2", "IDS"]
+
+
+def test_a_table_of_results_is_a_list_of_its_genes():
+    assert read_gene_list(pd.DataFrame({"rank": [1.0, 2.0]}, index=["MYC", "TP53"]), "the list") == ["MYC", "TP53"]
+
+
+def test_numbered_cells_are_not_joined_on_row_numbers(planted, tmp_path):
+    adata = planted.copy()
+    adata.obs_names = [str(number) for number in range(1, 601)]
+    adata.obs[::-1].reset_index(names="cell").set_axis(range(1, 601)).to_csv(tmp_path / "labels.csv")
+    assert cells_of(adata, obs=tmp_path / "labels.csv").obs["kind"].tolist() == planted.obs["kind"].tolist()
+
+
+def test_stars_own_files_are_one_sample_each(tmp_path):
+    counts = TABLE.iloc[:, :3].astype(int)
+    (tmp_path / "ReadsPerGene.out.tab").write_text("N_unmapped\t7\t7\t7\n" + counts.to_csv(sep="\t", header=False))
+    assert as_read(tmp_path / "ReadsPerGene.out.tab").to_numpy().tolist() == [counts["s0"].tolist()]

@@ -56,3 +56,7 @@ def test_platforms_are_compared_at_equal_cell_numbers(planted, modules):
     )
     assert result.sweep.query("method == 'vote'")["cells"].tolist() == [80, 80, 80, 520]
     assert result.verdict.startswith("With 80 cells each")
+
+
+def test_no_trend_is_claimed_from_one_size(planted, modules):
+    assert "ris" not in gk.sweep(planted, cells=5000, annotations=modules, quiet=True).verdict

@@ -18,6 +18,7 @@ from genekin.core.executor import run_each
 from genekin.core.journal import timed
 from genekin.core.options import CompareOptions
 from genekin.core.stats import FDR
+from genekin.differences.design import UNIT_CELLS
 from genekin.knowledge.gold import Knowledge
 
 
@@ -61,7 +62,7 @@ def compare(data: Any, **options: Any) -> CompareResult:
         tables = {
             "summary": summary,
             "differences": differences.pairs,
-            "genes": genes_table(pool.genes, compared.detected, differences),
+            "genes": genes_table(pool.genes, compared.detected, compared.levels, differences),
             "recalled": recall.recalled_table(task, real),
             "tests": recall.wilcoxon_table(accuracy, compared.bulk),
             "baselines": metrics_table(floors),
@@ -89,13 +90,13 @@ def _on_differences(differences: Differences, discoveries: int) -> str:
     tested = designs[designs["design"] != "descriptive"]
     if tested.empty:
         return (
-            "There are no replicates: a group rests on a single donor or on few cells. "
+            f"There are no replicates: a side rests on a single donor, or has under {2 * UNIT_CELLS} cells or samples. "
             "The differences are effects without p-values, and descriptive."
         )
     found = f"{discoveries:,} of {pairs['p'].notna().sum():,} tested (gene, term) pairs differ at {FDR:.0%} FDR"
     found += f", in {pairs['gene'][pairs['q'] <= FDR].nunique():,} genes" * bool(discoveries)
     if (tested["design"] == "cells").all():
-        return f"{found}. With no donors to compare, that speaks of these cells only."
+        return f"{found}. The replicates are random parts of the data, not donors, so that speaks of these cells only."
     donors = "-".join(str(count) for count in np.unique([tested["donors"].min(), tested["donors"].max()]))
     few = " So few donors give little power: take the ranking as descriptive." * bool(tested["donors"].max() < 4)
     return f"{found}, across {donors} donors ({', '.join(tested['design'].unique())}).{few}"

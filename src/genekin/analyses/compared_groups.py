@@ -26,6 +26,7 @@ class ComparedGroups:
     groups: dict[str, Cells]
     genes: pd.Index  # those that pass in every group
     detected: pd.DataFrame  # the pool's genes x groups
+    levels: pd.DataFrame  # likewise, mean TPM
     pool: Cells  # what differences are tested in
     design: Design | None  # of the pool; None if the groups cannot be pooled
     counts: pd.DataFrame  # donor, group, cells
@@ -84,10 +85,13 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
     ]
     genes = shared_genes(passing)
     notice(f"{len(genes):,} genes pass the filters in each of the {len(groups)} groups; all metrics are on those.")
-    detected = pd.DataFrame(
-        {name: pd.Series(moments[name].detected[0], cells.genes.index) for name, cells in groups.items()}
+    detected, levels = (
+        pd.DataFrame(
+            {name: pd.Series(getattr(moments[name], measure)[0], cells.genes.index) for name, cells in groups.items()}
+        ).reindex(pool.genes.index)
+        for measure in ("detected", "mean_linear")
     )
-    return ComparedGroups(groups, genes, detected.reindex(pool.genes.index), pool, design, counts, bulk)
+    return ComparedGroups(groups, genes, detected, levels, pool, design, counts, bulk)
 
 
 def random_groups(compared: ComparedGroups, seed: int) -> list[Cells]:

@@ -18,7 +18,7 @@ from genekin.networks.neighbour_kernels import top_columns
 
 _PARTNERS, _LEAST_CHANGE = 5, 0.1
 _DRAWN_PAIRS = 3000
-_ON, _ON_TIMES_OFF = 0.1, 3
+_ON, _ON_TIMES_OFF, _ON_TIMES_LEVEL = 0.1, 3, 4
 _PAIR_COLUMNS = {
     "gene": int,
     "term": int,
@@ -88,11 +88,15 @@ def find_differences(cells: Cells, sets: GeneSets, contrasts: list[Design], seed
     )
 
 
-def genes_table(genes: pd.DataFrame, detected: pd.DataFrame, differences: Differences) -> pd.DataFrame:
+def genes_table(
+    genes: pd.DataFrame, detected: pd.DataFrame, levels: pd.DataFrame, differences: Differences
+) -> pd.DataFrame:
     """`detected` is genes x groups. A gene that is off on one side is that, not a change of function."""
     table = genes[["input_name"]].join(detected.add_prefix("detected_")).join(differences.strongest)
     low, high = detected.min(axis=1), detected.max(axis=1)
     on_off = (low < LEAST_DETECTED) & (high >= np.maximum(_ON, _ON_TIMES_OFF * low))
+    # Detection falls with depth, and the mean share of a cell's molecules does not.
+    on_off &= levels.max(axis=1) >= _ON_TIMES_LEVEL * levels.min(axis=1)
     cases = {
         "rewired": table["q"] <= FDR,
         "on/off": on_off,
@@ -102,7 +106,8 @@ def genes_table(genes: pd.DataFrame, detected: pd.DataFrame, differences: Differ
     table.insert(1, "status", np.select(list(cases.values()), list(cases), "not tested"))
     texts = ["term", "name", "group", "versus", "gained", "lost"]
     table[texts] = table[texts].astype(object).where(table[texts].notna(), "")
-    return table.rename_axis("gene").sort_index().sort_values(["q", "p"], kind="stable").reset_index()
+    ranked = table.assign(size=-table["effect"].abs()).sort_index().sort_values(["q", "p", "size"], kind="stable")
+    return ranked.drop(columns="size").rename_axis("gene").reset_index()
 
 
 def _pairs_table(pairs: pd.DataFrame, sets: GeneSets) -> pd.DataFrame:

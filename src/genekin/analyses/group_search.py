@@ -9,6 +9,7 @@ from scipy import sparse
 from genekin.core.executor import run_each
 from genekin.core.journal import keeping, timed
 from genekin.core.options import GroupsOptions
+from genekin.differences.depth import evenly_filtered
 from genekin.differences.design import Design
 from genekin.differences.entropy import GeneGroups
 from genekin.differences.grouping import edges_within, group_genes
@@ -39,7 +40,7 @@ class GroupSearch:
                 return groups, None
             if options.method == "paper" or design is None:
                 return groups, select_by_entropy(cells, groups, design)
-            if (units := design.units()) is None:
+            if (units := evenly_filtered(cells, design).units()) is None:
                 return groups, None
             return groups, select_by_test(cells, groups, design, units, np.random.default_rng(options.seed))
 

@@ -109,7 +109,9 @@ def groups(data: Any, **options: Any) -> GroupsResult:
                 group=named(found.of_gene[found.edges[:, 0]], ids)
             ),
         }
-        if chosen.stability:
+        if chosen.stability and not table[["selected", "consistent"]].any(axis=None):
+            notice("--stability was skipped: all the cells find no group, so there is nothing to find again.")
+        elif chosen.stability:
             with timed("stability"):
                 tables["stability"] = stability_table(search, found, selection)
         verdict = groups_verdict(tables["groups"], selection)

@@ -37,6 +37,7 @@ class GroupsResult(Result):
         else the run's own layer. `.var` gets `genekin_group` (str), `genekin_score` (float) and `genekin_selected`
         (bool), and `.uns["genekin_groups"]` the groups, the verdict and the parameters.
         """
+        self._annotate(adata, self.genes.set_index("gene")[["group", "score", "selected"]], ["groups"])
         given = self.info["parameters"]
         options = InputOptions(layer=layer or given["layer"], unit=given["unit"], assay=self.info["input"]["assay"])
         cells = read_cells(named_inputs(adata), options)
@@ -47,7 +48,6 @@ class GroupsResult(Result):
         edges = np.column_stack([order.get_indexer(self.edges[end]) for end in ("gene_a", "gene_b")])
         groups = GeneGroups(ids.get_indexer(members[order]), edges)
         activity = np.vstack([groups.activity(block.values) for block in cells.blocks()])
-        self._annotate(adata, self.genes.set_index("gene")[["group", "score", "selected"]], ["groups"])
         adata.obsm["genekin_activity"] = pd.DataFrame(activity, adata.obs_names, ids.astype(object).rename(None))
 
     def headline(self) -> pd.DataFrame:
@@ -92,7 +92,7 @@ def groups_verdict(table: pd.DataFrame, selection: Selection) -> str:
             "they change twofold the same way in every donor."
         )
     scope = (
-        "among these cells only, since there are no donors to compare"
+        "among these cells only, since no two donors can be compared"
         if selection.kind == "cells"
         else f"across {selection.donors} donors ({selection.kind})"
     )

@@ -10,7 +10,8 @@ import pandas as pd
 from genekin.core.errors import InputError
 from genekin.core.h5ad import plain_frame
 from genekin.core.threads import using_threads
-from genekin.knowledge.names import gene_names
+from genekin.expression.dataset import symbols_of
+from genekin.knowledge.names import likely_species
 from genekin.runs.folder import Writer, save_run
 from genekin.runs.run import Run
 
@@ -49,13 +50,18 @@ class Result(Run):
         return f"<p><b>genekin {self.command}.</b> {html.escape(self.verdict)}</p>{table}<p>Tables: {tables}</p>"
 
     def _annotate(self, adata: Any, by_gene: pd.DataFrame, tables: list[str]) -> None:
-        genes, names = self.table("genes"), pd.Series(adata.var_names.astype(str), dtype=object)
-        symbols = pd.Series(gene_names(self.info["input"]["species"]).match(names).symbols)
-        as_read = names.map(dict(zip(genes["input_name"], genes["gene"], strict=True))).fillna(symbols)
-        if not as_read.isin(genes["gene"]).any():
+        if not hasattr(adata, "var_names"):
             raise InputError(
-                "None of this run's genes is in adata.var_names. Give the AnnData that the run was made from."
+                f"annotate writes into an AnnData, not a {type(adata).__name__}. Join result.genes to it instead."
             )
+        genes, species = self.table("genes"), self.info["input"]["species"]
+        names = symbols_of(adata.var, species)
+        as_read = names["input_name"].map(dict(zip(genes["input_name"], genes["gene"], strict=True)))
+        if as_read.notna().mean() < 0.01 and likely_species(names["input_name"], species) != species:
+            raise InputError(f"This run is {species}, and adata is not. Give data of the same species.")
+        as_read = as_read.fillna(names["gene"])
+        if not as_read.isin(genes["gene"]).any():
+            raise InputError("None of this run's genes is in adata.var. Give the AnnData that the run was made from.")
         for name, column in by_gene.items():
             blank = {"b": False, "f": np.nan, "i": 0}.get(column.dtype.kind, "")
             adata.var[f"genekin_{name}"] = column.reindex(as_read, fill_value=blank).to_numpy()

@@ -33,19 +33,18 @@ def _on_cells(table: pd.DataFrame) -> str:
     by_size = method_rows(table).groupby("cells")["auroc"]
     lowest, mean = by_size.min(), by_size.mean()
     whole = f"all {mean.index[-1]:,} cells give AUROC {mean.iloc[-1]:.3f} (best baseline {best_baseline(table):.3f})"
-    rising = (
-        len(mean) > 1 and mean.iloc[-1] - mean[mean.index <= max(mean.index[-1] / 2, mean.index[0])].iloc[-1] > 0.005
-    )
-    trend = (
-        "accuracy is still rising, so more cells should help"
-        if rising
-        else "accuracy has levelled off, so more cells would add little"
-    )
+    # A trend needs a clearly smaller size to compare with, and a signal to have one.
+    smaller, trend = mean[mean.index <= mean.index[-1] / 2], ""
+    if len(smaller) and smaller.index[-1] >= mean.index[-1] / 5:
+        if mean.iloc[-1] - smaller.iloc[-1] > 0.005:
+            trend = "; accuracy is still rising, so more cells should help"
+        elif mean.iloc[-1] > best_baseline(table) + 0.02:
+            trend = f"; it has hardly risen since {smaller.index[-1]:,} cells"
     holds = (lowest > ENOUGH_AUROC)[::-1].cummin()[::-1]
     if holds.any():
         enough = f"every draw is above AUROC {ENOUGH_AUROC} from {holds.idxmax():,} cells on"
-        return f"Yes, you have enough cells: {enough}, and {whole}; {trend}."
-    return f"Not enough for AUROC {ENOUGH_AUROC}: {whole}; {trend}."
+        return f"Yes, you have enough cells: {enough}, and {whole}{trend}."
+    return f"Not enough for AUROC {ENOUGH_AUROC}: {whole}{trend}."
 
 
 def _on_networks(table: pd.DataFrame) -> str:

@@ -95,6 +95,20 @@ def iter_rows(path: Path | str, kind: str) -> Iterator[list[str]]:
         yield from filter(any, split_lines(chain(head, text), find_separator(head)))
 
 
+def frame_of_rows(rows: list[list[str]]) -> pd.DataFrame:
+    """Short rows are filled with empty text."""
+    width = max(map(len, rows), default=0)
+    return pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object)
+
+
+def rows_of_frame(table: pd.DataFrame) -> list[list[str]]:
+    """As `iter_rows` would read the DataFrame from a file."""
+    levels = [] if isinstance(table.index, pd.RangeIndex) else table.index.names
+    texts = table.reset_index(drop=not levels, allow_duplicates=True).astype(object)
+    header = [str(name or "") for name in levels] + [str(name) for name in table.columns]
+    return [header, *texts.where(texts.notna(), "").astype(str).to_numpy().tolist()]
+
+
 def write_tsv(table: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run gets a leading apostrophe, which `read_tsv` removes.
 

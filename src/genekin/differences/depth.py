@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genekin.core.journal import notice
 from genekin.core.memory import GB, memory_limit
 from genekin.core.threads import each, spans
-from genekin.differences.design import Units
+from genekin.differences.design import Design, Units
 from genekin.expression.cells import Cells
 
 _HELD_VALUES, BYTES_PER_VALUE = 30_000_000, 38
@@ -50,6 +51,21 @@ def most_cells(cells: Cells) -> int:
     """How many cells a test may hold in memory."""
     values = np.clip((memory_limit() - 1.1 * GB) / BYTES_PER_VALUE, _HELD_VALUES / 6, _HELD_VALUES)
     return int(values / max(cells.values_per_cell, 500))
+
+
+def evenly_filtered(cells: Cells, design: Design) -> Design:
+    """Quality control takes more from a shallow label, and takes its small cell types. Take as much from the others."""
+    assert cells.quality is not None
+    detected, survival = (pd.Series(column).groupby(design.labels.codes) for column in cells.quality.T)
+    kept = survival.transform("mean")
+    surplus = 1 - kept[design.labels.codes >= 0].min() / kept
+    trimmed = (detected.rank(pct=True) <= surplus).to_numpy() & (design.labels.codes >= 0)
+    if trimmed.any():
+        notice(
+            "Quality control took more cells from some labels, so tests leave out the same share of the others' "
+            "shallowest."
+        )
+    return replace(design, strata=np.where(trimmed, -1, design.strata))
 
 
 def matched_molecules(cells: Cells, units: Units, rng: np.random.Generator) -> Molecules:

@@ -111,8 +111,18 @@ class Design:
         if pairs > 1 and (not replicated or pairs >= min(3, arms.min())):
             kind, table = "paired", paired
         elif replicated:
-            kind, table = "unpaired", unpaired
+            kind, table = "unpaired", _side_by_side(unpaired[unpaired["label"].isin(arms.index[arms > 1])], ["stratum"])
+            if (arms == 1).any():
+                notice(
+                    "Labels that rest on a single donor were left out of the test: "
+                    f"{listing(self.labels.categories[arms.index[arms == 1]])}."
+                )
         elif pairs == 1:
+            if len(self.donors.categories) > 1 and not self.samples_are_bulk:
+                notice(
+                    f"Only the donor {self.donors.categories[paired['donor'].iloc[0]]} has {UNIT_CELLS} cells of "
+                    "two labels, so only its cells were compared."
+                )
             kind, table = "cells", paired
         else:
             kind, table = "descriptive", unpaired

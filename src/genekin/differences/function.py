@@ -10,7 +10,7 @@ from scipy import sparse
 from genekin.core.stats import benjamini_hochberg
 from genekin.core.threads import blas_per_thread, imap
 from genekin.differences.association import Association, standardised
-from genekin.differences.depth import Molecules, matched_molecules, most_cells, thin
+from genekin.differences.depth import Molecules, evenly_filtered, matched_molecules, most_cells, thin
 from genekin.differences.design import UNIT_CELLS, Design, Units, random_ranks
 from genekin.differences.moderated import moderated_test, relabelling_p, two_sided
 from genekin.expression.cells import Cells
@@ -53,7 +53,7 @@ class Contrast:
 
 def contrast_functions(cells: Cells, sets: GeneSets, design: Design, rng: np.random.Generator) -> Contrast | None:
     """None if the two labels have too few cells side by side, or too few genes or terms in common."""
-    design, units = _replicates(design, rng)
+    design, units = _replicates(evenly_filtered(cells, design), rng)
     if units is None:
         return None
     units = units.capped(most_cells(cells), rng)
@@ -128,7 +128,7 @@ def _replicates(design: Design, rng: np.random.Generator) -> tuple[Design, Units
     if units is None or units.kind != "cells":
         return design, units
     parts = min(_RANDOM_PARTS, units.table.groupby("block")["cells"].min().max() // UNIT_CELLS)
-    if parts < 3:
+    if parts < 2:
         return design, units
     codes = np.where(units.unit_of_cell < 0, -1, random_ranks(units.unit_of_cell, rng) % parts)
     design = replace(

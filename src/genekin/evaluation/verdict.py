@@ -71,9 +71,9 @@ def judge(method: Evaluation, baselines: dict[str, Evaluation]) -> Verdict:
             "Weak signal: this data predicts function above chance, but not clearly better than the baselines: "
             f"{figures}. {fmax_text}",
         )
-    chance = baselines["term_frequency"].metrics["average_precision"]
+    chance = baselines["shuffled"].metrics["average_precision"]
     precision_text = (
-        f"A term's average precision is {method.metrics['average_precision']:.3f}, where its base rate is {chance:.3f}."
+        f"Average precision is {method.metrics['average_precision']:.3f}, against {chance:.3f} with shuffled names."
     )
     return Verdict(
         "clear", f"This data predicts function better than the baselines: {figures}. {precision_text} {fmax_text}"

@@ -36,6 +36,8 @@ class Cells:
     cells_read: int = 0
     genes_read: int = 0
     values_per_cell: float = 0  # over all genes, kept or not
+    # For each cell: its detected genes, and the share of its --groupby label that passed quality control.
+    quality: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -43,7 +45,8 @@ class Cells:
     def take(self, positions: np.ndarray) -> Self:
         """Some of the cells, in their original order."""
         positions = np.sort(np.arange(len(self))[positions])
-        return replace(self, rows=self.rows[positions], obs=self.obs.iloc[positions])
+        quality = None if self.quality is None else self.quality[positions]
+        return replace(self, rows=self.rows[positions], obs=self.obs.iloc[positions], quality=quality)
 
     def evenly(self, most: int) -> Self:
         """At most this many cells, from across the input."""
@@ -71,7 +74,7 @@ class Cells:
         starts = [span.start for _, span in self._spans()]
         bounds = [int(own[0]) for own in np.array_split(starts, min(worker_count(), len(starts)))] + [len(self)]
         return [
-            (replace(self, rows=self.rows[start:stop], obs=pd.DataFrame()), codes[start:stop])
+            (replace(self, rows=self.rows[start:stop], obs=pd.DataFrame(), quality=None), codes[start:stop])
             for start, stop in pairwise(bounds)
         ]
 

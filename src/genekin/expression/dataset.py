@@ -28,6 +28,7 @@ from genekin.knowledge.names import (
 OwnNames = Callable[[], Collection[str]]
 
 _LEAST_MATCHED = 0.05
+_WORDS = re.compile(r".*[ (=].*|(?=.*[a-z]{2})(?!sno)[A-Za-z]*[_.][A-Za-z_.]+\d?|[a-z]{3,}")
 _NAME_COLUMN = re.compile(
     r"(?i).*(symbol|ensembl|(gene|feature).?(ids?|names?)).*|gene|names?|id|description|accession"
 )
@@ -56,7 +57,8 @@ def interpret(grid: Grid, name: str, options: InputOptions, own_names: OwnNames)
     if grid.genes_in_rows != in_rows:
         notice(f"The genes of {name} are in its {'rows' if in_rows != bool(grid.genes_in_rows) else 'columns'}.")
     candidates = _name_columns(var)
-    species = _species(candidates[0], name, options.species)
+    foreign = _other_genome(candidates[0], name, options.species)
+    species = _species(candidates[0][~foreign], name, options.species)
     symbols, found = _match(candidates, species)
     is_cell = np.ones(len(obs), bool)
     if grid.genes_in_rows is None:
@@ -69,7 +71,7 @@ def interpret(grid: Grid, name: str, options: InputOptions, own_names: OwnNames)
         blocks = [matrix.rows(span)[:, labels].toarray() for span in spans(len(obs), rows_at_once(matrix))]
         obs = obs.assign(**dict(zip(candidates[0][labels], np.vstack(blocks).T, strict=True)))
         symbols[labels] = None
-    symbols[_other_features(var) | (candidates[0] == "")] = None
+    symbols[foreign | _other_features(var) | (candidates[0] == "")] = None
     return Dataset(name, matrix, obs.rename(columns=str), is_cell, candidates[0], symbols, species, grid.other_layers)
 
 
@@ -120,6 +122,9 @@ def _matched_share(names: np.ndarray) -> float:
 
 def _species(names: np.ndarray, name: str, given: str) -> str:
     likely = likely_species(names, otherwise="human" if given == "auto" else given)
+    if (given, likely) == ("mouse", "human"):
+        notice("The names look human. As --species is mouse, they were matched as mouse symbols in capitals.")
+        return given
     if given not in ("auto", likely):
         raise InputError(
             f"The gene names in {name} are {likely}, not {given}. Give --species {likely}, or leave it out."
@@ -150,16 +155,36 @@ def _match(candidates: list[np.ndarray], species: str) -> tuple[np.ndarray, np.n
 
 def _label_columns(names: np.ndarray, found: np.ndarray, is_table: bool) -> np.ndarray:
     unknown = np.flatnonzero(~found & is_table)
-    # Before the first gene, a phrase such as "malignant (1=no, 2=yes)" is a label too.
-    leading = int(np.argmax(found)) if found.any() else 0
-    return np.array(
-        [
-            at
-            for at in unknown
-            if NOT_A_GENE.fullmatch(names[at]) or (at < leading and bool(set(" (=") & set(names[at])))
-        ],
-        dtype=int,
+    # Before the first gene or after the last, a word or phrase such as "OS_days" is a label too.
+    known = np.flatnonzero(found)
+    at_edge = (unknown < known[0]) | (unknown > known[-1]) if found.mean() > 0.5 else np.zeros(len(unknown), bool)
+    is_label = [
+        bool(NOT_A_GENE.fullmatch(names[at]) or (edge and _WORDS.fullmatch(names[at])))
+        for at, edge in zip(unknown, at_edge, strict=True)
+    ]
+    return unknown[np.array(is_label, dtype=bool)]
+
+
+def _other_genome(names: np.ndarray, name: str, species: str) -> np.ndarray:
+    """The genes of the other species, where cells were aligned to two genomes."""
+    genomes = (
+        pd.Series(names, dtype=object)
+        .str[:7]
+        .str.extract(r"^(?:(?P<human>hg\d\d|GRCh3\d)|(?P<mouse>mm10|GRCm3\d))_")
+        .notna()
     )
+    if not genomes.any().all():
+        return np.zeros(len(names), bool)
+    if species == "auto":
+        raise InputError(f"{name} has both human and mouse genes, as of a xenograft. Choose one with --species.")
+    notice(f"Only the {genomes[species].sum():,} {species} genes of {name} were read.")
+    return ~genomes[species].to_numpy()
+
+
+def symbols_of(var: pd.DataFrame, species: str) -> pd.DataFrame:
+    """The columns gene and input_name, as a run would read them."""
+    candidates = _name_columns(var)
+    return pd.DataFrame({"gene": _match(candidates, species)[0], "input_name": candidates[0]})
 
 
 def _other_features(var: pd.DataFrame) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice
-from genekin.core.tables import iter_rows
+from genekin.core.tables import frame_of_rows, iter_rows, rows_of_frame
 
 _HEADING = re.compile(r"(?i)|(cell|barcode|sample|name|index|id|file)s?[\s._-]*(id|name|barcode)?s?")
 
@@ -21,7 +21,9 @@ def with_labels(obs: pd.DataFrame, tables: tuple[Any, ...]) -> pd.DataFrame:
         origin = "The --obs table" if isinstance(table, pd.DataFrame) else str(table)
         joined.append(
             _join(
-                _from_frame(table) if isinstance(table, pd.DataFrame) else list(iter_rows(table, "a table of labels")),
+                rows_of_frame(table)
+                if isinstance(table, pd.DataFrame)
+                else list(iter_rows(table, "a table of labels")),
                 names,
                 origin,
             )
@@ -43,13 +45,6 @@ def with_labels(obs: pd.DataFrame, tables: tuple[Any, ...]) -> pd.DataFrame:
     )
 
 
-def _from_frame(table: pd.DataFrame) -> list[list[str]]:
-    texts = table.reset_index(drop=isinstance(table.index, pd.RangeIndex), names=[""] * table.index.nlevels).astype(
-        object
-    )
-    return [[str(name) for name in texts.columns], *texts.where(texts.notna(), "").astype(str).to_numpy().tolist()]
-
-
 def _names_of(obs: pd.DataFrame) -> list[pd.Index]:
     """Ways in which a table may name the cells, the most exact first."""
     plain = pd.Index(obs.index.astype(str), dtype=object)
@@ -68,7 +63,7 @@ def _loose(names: pd.Index) -> pd.Index:
 def _join(rows: list[list[str]], names: list[pd.Index], origin: str) -> pd.DataFrame:
     """Indexed by the cells' positions."""
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    table = pd.DataFrame(rows, dtype=object).fillna("")
+    table = frame_of_rows(rows)
     sample = table.iloc[:: len(table) // 2000 + 1]
     counts = {
         (way, column): (_loose(pd.Index(sample[column])) if way else sample[column]).isin(own).sum()
@@ -76,7 +71,14 @@ def _join(rows: list[list[str]], names: list[pd.Index], origin: str) -> pd.DataF
         for way, own in enumerate(names)
         for column in table.columns
     }
-    way, key = max(counts, key=counts.__getitem__)
+    # Where cells are numbered, the table's own row numbers fit them too.
+    steps = pd.to_numeric(table[0], errors="coerce").dropna().diff().iloc[1:]
+    is_counting = len(steps) > 0 and (steps == 1).all()
+    distinct = table.nunique() > 0.9 * len(table)
+    way, key = max(
+        counts,
+        key=lambda place: counts[place] * (0.5 if is_counting and place[1] == 0 else 1 if distinct[place[1]] else 0.25),
+    )
     own, keys = names[way], _loose(pd.Index(table[key])) if way else pd.Index(table[key])
     matching = keys.isin(own)
     if not matching.any():

@@ -16,6 +16,7 @@ from genekin.expression.moments import Moments
 from genekin.knowledge.names import gene_names
 
 FEWEST_CELLS = 5
+_WHOLE_TRANSCRIPTOME, _FEW_CELLS = 10_000, 30
 MOST_GROUPS, MOST_GENES = 500, 60_000
 # A gene is well detected in a group, or enough to keep it on request, from this many cells.
 _CELLS_IN_A_GROUP, _SHARE_OF_A_GROUP, _CELLS_ON_REQUEST = 10, 0.1, 3
@@ -45,8 +46,8 @@ def thresholds_for(cells: Cells, options: InputOptions) -> Thresholds:
         preset = _PAPER_BULK if cells.scale.assay == "bulk" else _PAPER_CELLS
     else:
         preset = _AUTO[cells.scale.assay]
-        # A panel has too few genes for a whole transcriptome's floor.
-        preset = replace(preset, min_genes=max(1, min(preset.min_genes, len(cells.genes) // 10)))
+        if len(cells.genes) < _WHOLE_TRANSCRIPTOME:  # a panel, or chosen genes, of which a good cell detects few
+            preset = replace(preset, min_genes=max(1, min(preset.min_genes, len(cells.genes) // 50)))
     given = {field.name: getattr(options, field.name) for field in fields(preset)}
     return replace(preset, **{name: value for name, value in given.items() if value is not None})
 
@@ -83,6 +84,11 @@ def filtered(cells: Cells, options: InputOptions, requested: Collection[str] = (
         + (f", the best detected of {len(ranked):,} that pass" if len(kept) < len(ranked) else "")
         + f"{rule * bool(limits.min_detected)}."
     )
+    if len(cells) < _FEW_CELLS:
+        notice(
+            f"With only {len(cells)} cells or samples, most strong correlations are chance. Treat every result as a "
+            "hint."
+        )
     return replace(cells, genes=kept, values_per_cell=float(genes["detected"].sum()))
 
 
@@ -107,31 +113,39 @@ def _survey(cells: Cells, limits: Thresholds, groupby: str | None) -> tuple[Cell
     parts = list(
         run_each(partial(_survey_part, limits, housekeeping, groups + 1), cells.parts(codes), "Surveying cells")
     )
-    moments, passing = reduce(Moments.merge, (own for own, _ in parts)), np.concatenate([own for _, own in parts])
+    moments = reduce(Moments.merge, (part[0] for part in parts))
+    passing, detected = (np.concatenate([part[at] for part in parts]) for at in (1, 2))
     rule = f"at least {limits.min_genes:,} detected genes" + (
         f" and a housekeeping mean of {limits.min_housekeeping}" if limits.min_housekeeping else ""
     )
     if passing.sum() < FEWEST_CELLS:
         raise InputError(
             f"Only {passing.sum()} of {len(cells):,} cells have {rule}, and co-expression needs {FEWEST_CELLS}. "
-            "Use --preset auto, lower --min-genes, or give --no-qc."
+            f"Lower --min-genes, or give {'--preset auto' if limits.min_housekeeping else '--no-qc'}."
         )
     if not passing.all():
         notice(f"{(~passing).sum():,} cells were left out: a kept cell has {rule}.")
-    return cells.take(passing), moments
+    survival = (
+        (moments.cells / np.maximum(np.bincount(codes, minlength=groups + 1), 1))[codes]
+        if cells.quality is None
+        else cells.quality[:, 1]
+    )
+    return replace(cells, quality=np.column_stack([detected, survival])).take(passing), moments
 
 
 def _survey_part(
     limits: Thresholds, housekeeping: np.ndarray | None, labels: int, part: tuple[Cells, np.ndarray]
-) -> tuple[Moments, np.ndarray]:
+) -> tuple[Moments, np.ndarray, np.ndarray]:
     cells, codes = part
     moments, passing = Moments.empty(labels, len(cells.genes)), np.zeros(len(cells), bool)
+    detected = np.zeros(len(cells))
     for block in track(cells.blocks(), "Surveying cells", cells.block_count()):
+        detected[block.span] = block.detected
         passing[block.span] = block.detected >= limits.min_genes
         if housekeeping is not None:
             passing[block.span] &= block.values @ housekeeping >= limits.min_housekeeping
         moments.add(cells, block, np.where(passing[block.span], codes[block.span], -1))
-    return moments, passing
+    return moments, passing, detected
 
 
 def _housekeeping_weights(cells: Cells) -> np.ndarray:

@@ -14,6 +14,7 @@ from genekin.knowledge.names import gene_names
 _SAMPLE_WINDOWS, _WINDOW_CELLS = 8, 32
 _HIGHEST_LOG = 25
 _PANEL_GENES = 2000
+_SHALLOW = 30_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def infer_scale(datasets: list[Dataset], symbols: list[str], options: InputOptio
     unit = units[0]
     if options.unit == "auto" and unit in ("tpm", "fpkm"):
         unit = "tpm" if _spread(totals) < 0.02 else "fpkm"
+    _check_poolable(datasets, samples, unit, options)
     assay = _assay(cells, unit, len(symbols)) if options.assay == "auto" else options.assay
     gene_factor = np.ones(len(symbols), np.float32)
     if unit == "counts" and assay != "umi":
@@ -77,7 +79,8 @@ def infer_scale(datasets: list[Dataset], symbols: list[str], options: InputOptio
 def _sample(dataset: Dataset) -> list[np.ndarray]:
     """The non-zero values of cells from across the input."""
     count, is_gene = len(dataset.obs), np.not_equal(dataset.symbols, None)  # type: ignore[call-overload]
-    cells, sums, squares = [], 0, 0
+    cells: list[np.ndarray] = []
+    sums, squares, seen = np.zeros((3, is_gene.sum()))
     for start in range(0, count, max(_WINDOW_CELLS, count // _SAMPLE_WINDOWS)):
         span = slice(start, min(start + _WINDOW_CELLS, count))
         block = dataset.matrix.rows(span)[dataset.is_cell[span]][:, is_gene]
@@ -85,17 +88,23 @@ def _sample(dataset: Dataset) -> list[np.ndarray]:
         block.eliminate_zeros()
         cells += [cell for cell in np.split(block.data, block.indptr[1:-1]) if len(cell)]
         sums, squares = sums + block.sum(axis=0), squares + block.power(2).sum(axis=0)
+        seen = seen + np.bincount(block.indices, minlength=block.shape[1])
     if not cells:
         raise InputError(
             f"{dataset.name} holds only zeros or missing values. Export it again, or give another --layer."
         )
-    varied = np.asarray(squares) > 0
-    mean_to_size = np.abs(np.asarray(sums)[varied]) / np.sqrt(np.asarray(squares)[varied] * len(cells))
+    varied = squares > 0
+    mean_to_size = np.abs(sums[varied]) / np.sqrt(squares[varied] * len(cells))
     if min(cell.min() for cell in cells) < 0 and np.median(mean_to_size) < 0.25:
         raise InputError(
             f"{dataset.name} holds scaled values: they are centred on zero, so they are no longer expression. "
             + _other_matrix(dataset)
         )
+    common = seen > max(0.1 * len(cells), 10)
+    deviations = np.sqrt(np.maximum(squares / len(cells) - (sums / len(cells)) ** 2, 0))[common]
+    is_sparse = len(deviations) > 50 and np.mean(seen) < 0.5 * len(cells) and not _are_whole(cells[0])
+    if is_sparse and np.allclose(np.percentile(deviations, [2, 98]), 1, atol=0.2):
+        raise InputError(f"{dataset.name} holds scaled values: every gene has unit variance. {_other_matrix(dataset)}")
     return cells
 
 
@@ -121,7 +130,12 @@ def _unit(cells: list[np.ndarray], dataset: Dataset, given: str) -> str:
         )
     whole = np.mean(values == np.rint(values))
     equal_totals = len(cells) > 2 and _spread(totals) < 0.002
-    looks_logged = values.max() < _HIGHEST_LOG and whole < 0.5 and not equal_totals
+    # log2(count + 1) is whole for counts of 1 and 3, which are most of them.
+    looks_logged = (
+        values.max() < _HIGHEST_LOG
+        and not equal_totals
+        and (whole < 0.5 or (whole < 1 and _are_whole(2 ** values.astype(float))))
+    )
     if given != "auto":
         if looks_logged and np.median(totals) > 2:
             raise InputError(
@@ -134,6 +148,8 @@ def _unit(cells: list[np.ndarray], dataset: Dataset, given: str) -> str:
     round_total = abs(np.log10(np.median(totals)) % 1 - 0.5) > 0.49
     if whole > 0.5 and not (equal_totals and round_total and np.median(totals) > 5e5):
         return "counts"
+    if _spread(totals) > 0.4 and np.median(totals) < _SHALLOW and 0.4 < np.median(values) < 1.6:
+        return "counts"  # made fractional by removing ambient RNA
     if not equal_totals and len(dataset.symbols) < _PANEL_GENES:
         raise InputError(
             f"The unit of {dataset.name} cannot be told: its {len(dataset.symbols):,} genes have linear values that "
@@ -142,12 +158,35 @@ def _unit(cells: list[np.ndarray], dataset: Dataset, given: str) -> str:
     return "tpm"
 
 
+def _are_whole(values: np.ndarray) -> bool:
+    return bool(np.allclose(values, np.rint(values), rtol=1e-3, atol=0))
+
+
+def _check_poolable(datasets: list[Dataset], samples: list[list[np.ndarray]], unit: str, options: InputOptions) -> None:
+    """Differences of platform or scale between inputs would pass for co-expression."""
+    assays = {
+        dataset.name: _assay(sample, unit, len(dataset.symbols))
+        for dataset, sample in zip(datasets, samples, strict=True)
+    }
+    if options.assay == "auto" and {"umi", "bulk"} <= set(assays.values()):
+        each = listing(f"{name}: {assay}" for name, assay in assays.items())
+        raise InputError(
+            f"The inputs are of different assays ({each}). Compare them instead, or give --assay if they are the same."
+        )
+    highest = [np.median([cell.max() for cell in sample]) for sample in samples]
+    if unit == "log" and max(highest) > 1.6 * min(highest):
+        raise InputError(
+            "The inputs are logs on different scales, so they cannot be pooled. Give their counts, or bring them "
+            "to one scale."
+        )
+
+
 def _assay(cells: list[np.ndarray], unit: str, genes: int) -> str:
     """UMI data see most genes once; bulk samples see nearly all genes."""
     seen_once = np.median([np.mean(cell == cell.min()) for cell in cells])
     detected = np.median([len(cell) for cell in cells])
     depth = np.median([cell.sum() for cell in cells]) if unit == "counts" else 0
-    if (seen_once > 0.25 and depth < 2e5) or 0 < depth < 3e4:
+    if (seen_once > 0.25 and depth < 2e5) or 0 < depth < _SHALLOW:
         return "umi"
     return "bulk" if detected > 12_000 or detected > 0.8 * genes else "full-length"
 

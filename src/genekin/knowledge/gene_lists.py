@@ -9,8 +9,8 @@ import pandas as pd
 
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice
-from genekin.core.tables import iter_rows
-from genekin.knowledge.names import ID, gene_names, likely_species, symbols_in
+from genekin.core.tables import frame_of_rows, iter_rows, rows_of_frame
+from genekin.knowledge.names import ID, SPECIES, gene_names, likely_species, symbols_in
 
 _HEADING = re.compile(
     r"(?i)#?\s*((gene|protein|node|hgnc|ensembl|entrez|symbol|name|id|hit|feature|interactor|source|target|from|to)s?"
@@ -19,33 +19,54 @@ _HEADING = re.compile(
 
 
 def read_gene_list(given: Any, kind: str) -> list[str]:
-    """The names in a file, an iterable or a text such as "TP53,MYC", in order, each once."""
-    if isinstance(given, str) and re.fullmatch(r"[\w\s,-]+", given) and not os.path.exists(given):  # noqa: PTH110 (Path raises on long text)
-        typed = given.replace(",", " ").split()
-        given = typed if typed and _gene_share(typed) else given
-    if not isinstance(given, str | os.PathLike):
-        names = [
-            str(name).strip()
-            for name in (given.iloc[:, 0] if isinstance(given, pd.DataFrame) else given)
-            if pd.notna(name)
-        ]
+    """The names in a file, a DataFrame, an iterable or a text such as "TP53,MYC", in order, each once."""
+    if isinstance(given, pd.DataFrame):
+        names = _names_in(rows_of_frame(given))
+    elif not isinstance(given, str | os.PathLike):
+        names = [str(name).strip() for name in given if pd.notna(name)]
+    elif _is_typed(given):
+        names = _words([[str(given)]])
     else:
-        rows = [
-            row for row in iter_rows(os.fspath(given), kind) if not row[0].startswith("#") or _HEADING.fullmatch(row[0])
-        ]
-        words = [word for row in rows for field in row for word in re.split(r"[\s,;]+", field) if word]
-        textual = [word for word in words if not _HEADING.fullmatch(word)]
-        has_heading = bool(rows) and any(map(_HEADING.fullmatch, rows[0]))
-        if not has_heading and (len(rows) == 1 or _is_run_on(textual, len(rows))):
-            names = textual
-        elif rows:
-            _, body, columns = gene_columns(rows, count=1)
-            names = body[columns[0]].tolist()
-        else:
-            names = []
+        names = _names_in(
+            [
+                row
+                for row in iter_rows(os.fspath(given), kind)
+                if not row[0].startswith("#") or _HEADING.fullmatch(row[0])
+            ]
+        )
     if not (names := list(dict.fromkeys(filter(None, names)))):
         raise InputError(f"There are no names in {kind}. Give one gene a line.")
     return names
+
+
+def _is_typed(given: str | os.PathLike) -> bool:
+    if not isinstance(given, str) or "/" in given or os.path.exists(given):  # noqa: PTH110 (Path raises on long text)
+        return False
+    return bool((words := _words([[given]])) and _gene_share(words))
+
+
+def _words(rows: list[list[str]]) -> list[str]:
+    """Also of a list that was pasted from Python or R."""
+    return [word for row in rows for field in row for word in re.split(r"(?:^c\(|[\s,;'\"\[\]()])+", field) if word]
+
+
+def _names_in(rows: list[list[str]]) -> list[str]:
+    if not rows or (_heading_row(rows) is None and (len(rows) == 1 or _is_run_on(_words(rows), len(rows)))):
+        return _words(rows)
+    _, body, columns = gene_columns(rows, count=1)
+    return body[columns[0]].tolist()
+
+
+def _heading_row(rows: list[list[str]]) -> int | None:
+    """A header comes before any gene. ID2 and IDS are genes."""
+    for at, row in enumerate(rows[:5]):
+        if any(
+            gene_names(species).count_exact([field for field in row if not field.isdecimal()]) for species in SPECIES
+        ):
+            break
+        if any(map(_HEADING.fullmatch, row)):
+            return at
+    return None
 
 
 def read_symbols(given: Any, species: str, kind: str) -> pd.Series:
@@ -56,10 +77,8 @@ def read_symbols(given: Any, species: str, kind: str) -> pd.Series:
 
 def gene_columns(rows: list[list[str]], count: int) -> tuple[list[str], pd.DataFrame, list[int]]:
     """A table's header (empty if it has none), its body, and the first `count` columns that hold genes."""
-    width = max(map(len, rows))
-    heading = next((at for at, row in enumerate(rows[:5]) if any(map(_HEADING.fullmatch, row))), None)
-    start = 0 if heading is None else heading + 1
-    body = pd.DataFrame(rows[start:], columns=range(max(map(len, rows[start:]), default=width))).fillna("")
+    heading = _heading_row(rows)
+    body = frame_of_rows(rows[0 if heading is None else heading + 1 :])
     header = [] if heading is None else rows[heading]
     header = [""] * (len(header) == body.shape[1] - 1) + header  # R leaves out the corner field
     if body.empty or body.shape[1] < count:

@@ -1,8 +1,10 @@
 """Accuracy against cells and networks."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
+from genekin.core.errors import InputError, listing
 from genekin.plots.style import GREY, axes, label_rows, legend, line_style, literal
 from genekin.runs.run import Run
 from genekin.runs.sweeps import ENOUGH_AUROC, best_baseline, method_rows
@@ -18,7 +20,7 @@ _NAMES = {
 
 def by_cells(result: Run, metric: str = "auroc", *, ax: Axes | None = None) -> Axes:
     """A metric against the number of cells: every draw, and their mean."""
-    ax, table = axes(ax), result.table("sweep")
+    ax, table = axes(ax), _table(result, metric)
     for number, (name, own) in enumerate(method_rows(table).groupby("dataset", sort=False)):
         style = line_style(number)
         ax.plot(own["cells"], own[metric], ".", color=style["color"], alpha=0.4)
@@ -42,7 +44,7 @@ def by_cells(result: Run, metric: str = "auroc", *, ax: Axes | None = None) -> A
 
 def by_network(result: Run, metric: str = "auroc", *, ax: Axes | None = None) -> Axes:
     """A metric for each network, and below them the baselines."""
-    table = result.table("sweep").dropna(subset=metric)
+    table = _table(result, metric).dropna(subset=metric)
     table = table.assign(row=table["network"].where(table["method"] == "vote", table["method"]))
     wide = table.pivot_table(metric, "row", "dataset", sort=False)
     ax = axes(ax, (5, 1.2 + 0.22 * len(wide)))
@@ -55,3 +57,9 @@ def by_network(result: Run, metric: str = "auroc", *, ax: Axes | None = None) ->
     if wide.shape[1] > 1:
         legend(ax)
     return ax
+
+
+def _table(result: Run, metric: str) -> pd.DataFrame:
+    if metric not in _NAMES:
+        raise InputError(f"There is no metric {metric!r}. Choose from {listing(_NAMES)}.")
+    return result.table("sweep")

@@ -7,7 +7,7 @@ from genekin.runs.run import Run
 
 def find_gene(run: Run, name: str) -> str:
     """By current symbol, by the name in the input, or by any other name of the gene."""
-    genes = run.table("genes")
+    genes, name = run.table("genes"), str(name)
     symbol = gene_names(run.info["input"]["species"]).match([name]).symbols[0]
     for matching in (genes["gene"] == name, genes["input_name"] == name, genes["gene"] == symbol):
         if matching.any():
@@ -29,4 +29,6 @@ def find_term(run: Run, name: str) -> str:
             raise InputError(
                 f"{name!r} fits several terms: {listing(terms['name'][matching], 5)}. Give a whole name or an id."
             )
-    raise InputError(f"This run has no term {name!r}.{suggestion(name, terms['name'])} terms.tsv lists them.")
+    raise InputError(
+        f"This run has no term {name!r}.{suggestion(name, terms['name'])} Search the report for its terms."
+    )

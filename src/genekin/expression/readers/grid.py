@@ -14,8 +14,10 @@ NOT_A_GENE = re.compile(
     r"|leiden|louvain|label|n_?(count|gene|feature|umi)s?(_\w+)?|total_counts|(percent|pct)[._]\w+|(umap|tsne)_?\d"
 )
 NOT_A_CELL = re.compile(
-    r"(?i)(gene[_. ]?|eff(ective)?[_. ]?|transcript[_. ]?)?length|start|end|chr(om(osome)?)?|strand|totals?|sum"
-    r"|(ncbi[_. ]?)?(entrez|gene)[_. ]?(gene[_. ]?)?id|entrez|(base)?mean|average"
+    r"(?i)((gene|eff(ective)?|transcript|exon|tx)[_. ]?)?(len(gth)?|width|start|end|stop)([_. ]?(pos(ition)?|bp))?"
+    r"|chr(om(osome)?)?|strand|totals?|sum|(ncbi[_. ]?)?(entrez|gene)[_. ]?(gene[_. ]?)?id|entrez|(base)?mean|average"
+    r"|(\w+_)?gc([_. ]content)?|(log2?[_. ]?)?(fc|fold[_. ]?change)|(adj[_. ])?[pq][_. -]?(val(ue)?|adj)(_adj)?|fdr"
+    r"|lfcse|stat|logcpm|aveexpr"
 )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genekin.core.errors import InputError, listing, reading
 from genekin.core.memory import check_fits
-from genekin.core.tables import iter_rows, suffix_of
+from genekin.core.tables import frame_of_rows, iter_rows, suffix_of
 from genekin.expression.matrices import InMemory, OnDisk, open_store
 from genekin.expression.readers.annotated import read_annotated, values_of
 from genekin.expression.readers.grid import Grid
@@ -97,4 +97,4 @@ def _names_beside(matrix: Path, kind: re.Pattern, lengths: list[int]) -> pd.Data
         )
     rows = list(iter_rows(max(found, key=shared_start), "a list of names"))
     has_header = len(rows) not in lengths and len(rows) - 1 in lengths
-    return pd.DataFrame(rows[has_header:]).fillna("")
+    return frame_of_rows(rows[has_header:])
