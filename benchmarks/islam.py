@@ -67,7 +67,7 @@ def main():
         "Wilcoxon": pd.Series(-mannwhitneyu(logs[is_stem], logs[~is_stem]).pvalue, true.index),
     } | peers_in_r(counts, adata.obs["cell_type"])
     print(f"{len(true):,} genes, of which {true.sum()} are in the reference.")
-    show([{"Method": name, "AUC": auc(true, own)} for name, own in scores.items()])
+    show([{"Method": name, "AUC": f"{auc(true, own):.4f}"} for name, own in scores.items()])
     for method in ("paper", "test"):
         table = gk.groups(adata, method=method, stability=True, **OPTIONS).stability
         show(table.groupby("share").mean().drop(columns="repeat").reset_index().assign(method=method))

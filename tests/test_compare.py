@@ -66,9 +66,9 @@ def test_log_values_give_what_their_counts_give(rewired, modules, compared):
 def test_nulls_give_no_discoveries(rewired, modules, name):
     gold = gold_standard(KnowledgeOptions(annotations=modules), "human")
     counts = [
-        discoveries(NULLS[name](rewired, np.random.default_rng(seed)), gold, seed, assay="umi") for seed in range(5)
+        discoveries(NULLS[name](rewired, np.random.default_rng(seed)), gold, seed, assay="umi") for seed in range(10)
     ]
-    assert np.count_nonzero(counts) <= 1
+    assert np.count_nonzero(counts) <= 2  # at the 5% that q promises, more happens in one such test of a hundred
 
 
 def test_a_difference_in_cell_number_is_not_one_in_function(modules):

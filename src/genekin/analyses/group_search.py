@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from genekin.core.executor import run_each
-from genekin.core.journal import keeping, timed
+from genekin.core.journal import keeping, timed, working
 from genekin.core.options import GroupsOptions
 from genekin.differences.depth import evenly_filtered
 from genekin.differences.design import Design
@@ -31,11 +31,11 @@ class GroupSearch:
         cells, design, options = self.cells, self.design, self.options
         if positions is not None:
             cells, design = cells.take(positions), design and design.take(positions)
-        with timed("grouping"):
+        with timed("grouping"), working("Grouping genes"):
             grouping = options.grouping or ("mixture" if options.method == "paper" else "combined")
             of_gene = group_genes(cells, self.adjacency, grouping, options.components, options.seed)
             groups = GeneGroups(of_gene, edges_within(self.adjacency, of_gene))
-        with timed("selection"):
+        with timed("selection"), working("Testing groups"):
             if not len(groups.edges):
                 return groups, None
             if options.method == "paper" or design is None:

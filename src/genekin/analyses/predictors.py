@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from genekin.core.journal import timed
+from genekin.core.journal import timed, working
 from genekin.core.options import PredictOptions
 from genekin.evaluation.scorecard import Evaluation
 from genekin.evaluation.task import Task
@@ -54,10 +54,11 @@ def by_model(cells: Cells, task: Task, options: PredictOptions, knowledge: Knowl
         within = similarities.pearson_within(default_batches(cells.obs, options, cells.scale.assay))
     vote, floors = _vote_with_baselines(build_network(options.network, similarities), cells, task, options.seed)
     with timed("model"):
-        correlation = model_correlation(within, gene_names(cells.species).facts(cells.genes.index))
-        del within, similarities
-        kernel = expression_kernel(correlation, cells, task.training, options.seed)
-        lessons, penalty = Lessons.of(task, knowledge.hints(cells.species)), penalty_for(len(cells))
+        with working("Placing genes"):
+            correlation = model_correlation(within, gene_names(cells.species).facts(cells.genes.index))
+            del within, similarities
+            kernel = expression_kernel(correlation, cells, task.training, options.seed)
+            lessons, penalty = Lessons.of(task, knowledge.hints(cells.species)), penalty_for(len(cells))
         shortlist, scores = ModelShortlist(task, correlation, proteins), _score_store(task, options)
 
         def keep(genes: np.ndarray, raw: np.ndarray, probabilities: np.ndarray) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -76,15 +76,26 @@ def timed(step: str) -> Iterator[None]:
 
 
 def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
-    """Iterate under a progress bar. Only the outermost loop gets one."""
+    """Iterate under a progress bar."""
+    with working(description, total) as advance:
+        for item in items:
+            yield item
+            advance()
+
+
+@contextmanager
+def working(description: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+    """Show a bar, and yield the call that advances it. Without a total it pulses. Only the outermost is shown."""
     journal = current()
     if journal.quiet or journal.bar_shown or not sys.stderr.isatty():
-        yield from items
+        yield lambda: None
         return
     from rich import console, progress
 
     journal.bar_shown = True
     try:
-        yield from progress.track(items, description, total, console=console.Console(stderr=True), transient=True)
+        with progress.Progress(console=console.Console(stderr=True), transient=True) as bars:
+            task = bars.add_task(description, total=total)
+            yield lambda: bars.advance(task)
     finally:
         journal.bar_shown = False

@@ -34,16 +34,10 @@ class Molecules:
     def with_genes(self, genes: np.ndarray) -> "Molecules":
         return replace(self, counts=self.counts[:, genes], sizes=self.sizes[genes])
 
-    def shares(self) -> sparse.csr_array:
-        """Of each cell's total."""
-        values = self.counts.copy()
-        values.data *= self.sizes[values.indices]
-        values.data /= np.repeat(np.maximum(self.totals, 1e-9).astype(np.float32), np.diff(values.indptr))
-        return values
-
     def log_values(self, divisor: int) -> sparse.csr_array:
-        values = self.shares()
-        values.data = np.log2(values.data * np.float32(1e6 / divisor) + 1)
+        values = self.counts.copy()
+        factors = (1e6 / divisor / np.maximum(self.totals, 1e-9)).astype(np.float32)
+        values.data = np.log2(values.data * self.sizes[values.indices] * np.repeat(factors, np.diff(values.indptr)) + 1)
         return values
 
 

@@ -84,9 +84,22 @@ def select_by_test(
         "selected": q <= FDR,
         "consistent": _consistent(by_unit, units, present[shares.to_numpy().argmax(axis=0)]),
     }
-    gene_shares = sparse.csr_array(averager(molecules.unit, len(table))) @ molecules.shares()
-    scores = entropy_gap(gene_shares.toarray(), labels, strata)
+    scores = entropy_gap(_gene_shares(cells, units), labels, strata)
     return Selection(pd.DataFrame(columns | _highest(shares)), scores, shares, units.kind, table["donor"].nunique())
+
+
+def _gene_shares(cells: Cells, units: Units) -> np.ndarray:
+    """Units x genes. A mean share does not depend on depth, so thinning would only add noise."""
+    used = np.flatnonzero(units.unit_of_cell >= 0)
+    values = cells.take(used).linear_matrix()
+    weights = averager(units.unit_of_cell[used], len(units.table)) @ sparse.diags_array(
+        1 / np.maximum(values.sum(axis=1), 1e-30)
+    )
+    return (
+        (sparse.csr_array(weights, dtype=np.float32) @ values)[:, cells.genes["column"].to_numpy()]
+        .toarray()
+        .astype(float)
+    )
 
 
 def _highest(shares: pd.DataFrame) -> dict[str, pd.Series]:

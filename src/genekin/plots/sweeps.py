@@ -29,12 +29,8 @@ def by_cells(result: Run, metric: str = "auroc", *, ax: Axes | None = None) -> A
         ax.axhline(ENOUGH_AUROC, color=GREY, linestyle=":", label="enough (Yuan et al.)")
         ax.axhline(best_baseline(table), color=GREY, linestyle="--", label="best baseline")
     else:
-        ax.axhline(
-            table[metric][table["method"] == "term_frequency"].mean(),
-            color=GREY,
-            linestyle="--",
-            label="term frequency",
-        )
+        floor = "shuffled" if metric == "average_precision" else "term_frequency"
+        ax.axhline(table[metric][table["method"] == floor].mean(), color=GREY, linestyle="--", label=floor)
     ax.set(xscale="log", xlabel="Cells", ylabel=_NAMES[metric])
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.xaxis.set_minor_formatter("")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genekin.core.journal import track
+from genekin.core.journal import track, working
 from genekin.core.lanes import LANES
 from genekin.core.linear import PanelMultiplier
 from genekin.core.threads import blas_per_thread, each, imap, spans
@@ -62,12 +62,13 @@ def fit_and_score(lessons: Lessons, kernel: Kernel, penalty: float, sink: ModelS
     """Evaluate the training genes, and with a sink score all the others too."""
     task = lessons.task
     ends = np.cumsum([len(genes) for genes in task.folds])
-    ridge = Ridge(
-        kernel(task.training),
-        penalty,
-        lessons.precision,
-        [slice(end - len(genes), end) for genes, end in zip(task.folds, ends, strict=True)],
-    )
+    with working("Fitting the model"):
+        ridge = Ridge(
+            kernel(task.training),
+            penalty,
+            lessons.precision,
+            [slice(end - len(genes), end) for genes, end in zip(task.folds, ends, strict=True)],
+        )
     all_terms, judged_terms = PanelMultiplier(lessons.targets), PanelMultiplier(lessons.targets[task.judged])
     card, calibration = Scorecard(task), Calibration(task)
     # Scores are in units of their noise under shuffled labels, for a gene with typical weights.

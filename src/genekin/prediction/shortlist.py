@@ -6,14 +6,17 @@ from scipy import sparse
 
 from genekin.core.linear import PanelMultiplier
 from genekin.evaluation.task import Task
-from genekin.prediction.shortlist_kernels import best_lifts, informative_terms
+from genekin.prediction.shortlist_kernels import best_lifts, best_probabilities, without_redundant
 
 TERMS_PER_GENE = 10
-LEAST_ODDS_RATIO, LEAST_PROBABILITY = 3, 0.05
+LEAST_ODDS_RATIO, LEAST_PROBABILITY = 3, 0.03
 _BROADEST_GO_TERM = 0.15
 _NEAREST = 100
 # An ancestor adds nothing if a listed descendant has this share of its probability.
 _EXPLAINED = 0.6
+# Nor does a term with this share of its genes in the listed terms.
+_COVERED = 0.5
+_CANDIDATES = 150
 # A plain ratio would favour terms of two or three genes, whose scores are noise. Adding this many genes to
 # both the score and the base rate holds them back.
 _PRIOR_GENES = 20
@@ -52,7 +55,8 @@ class ModelShortlist:
     def __init__(self, task: Task, correlation: np.ndarray, proteins: sparse.csr_array | None) -> None:
         self._task, self._correlation = task, correlation
         self._proteins = None if proteins is None else proteins[: len(task.fold), : len(task.fold)]
-        self._lineage, self._holders = task.lineage, PanelMultiplier(task.training_labels.T)
+        self._lineage, self._members = ((each.indptr, each.indices) for each in (task.lineage, task.by_term))
+        self._holders = PanelMultiplier(task.training_labels.T)
         rates = self._base_rates = np.maximum(task.training_labels.sum(axis=0), 0.5) / len(task.training)
         floors = np.maximum(LEAST_ODDS_RATIO * rates / (1 + (LEAST_ODDS_RATIO - 1) * rates), LEAST_PROBABILITY)
         too_broad = (rates > _BROADEST_GO_TERM) & bool(task.sets.parents.nnz)
@@ -65,14 +69,16 @@ class ModelShortlist:
         self._scores, self._probabilities = np.zeros((2, *self._terms.shape))
 
     def __call__(self, genes: np.ndarray, scores: np.ndarray, probabilities: np.ndarray) -> None:
-        lineage = self._lineage.indptr, self._lineage.indices
-        terms = informative_terms(
-            probabilities * self._has_evidence(genes),
-            len(genes),
-            self._floors,
-            self._base_rates,
-            *lineage,
+        supported = probabilities * self._has_evidence(genes)
+        candidates = best_probabilities(supported, len(genes), self._floors, self._base_rates, _CANDIDATES)
+        terms = without_redundant(
+            candidates,
+            probabilities,
+            self._lineage,
+            self._members,
+            len(self._terms),
             _EXPLAINED,
+            _COVERED,
             TERMS_PER_GENE,
         )
         lanes = np.arange(len(genes))[:, None]

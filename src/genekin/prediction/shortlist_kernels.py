@@ -5,6 +5,8 @@ import numpy as np
 from genekin.core.jit import kernel
 from genekin.networks.neighbour_kernels import insert_best
 
+_NEARLY = 0.85
+
 
 @kernel
 def best_lifts(
@@ -29,44 +31,54 @@ def best_lifts(
 
 
 @kernel
-def informative_terms(
-    probabilities: np.ndarray, lanes: int, floors: np.ndarray, base_rates: np.ndarray, indptr: np.ndarray,
-    ancestors: np.ndarray, explained: float, count: int,
-) -> np.ndarray:  # fmt: skip
-    """For each lane, the terms above their floors with the most information, p log(p / base rate); -1 for none.
-
-    A term is left out if a listed descendant has more than the share `explained` of its probability.
-    """
-    considered = 6 * count
-    terms, bits = np.full((lanes, considered), -1, np.int32), np.zeros((lanes, considered), np.float32)
+def best_probabilities(
+    probabilities: np.ndarray, lanes: int, floors: np.ndarray, base_rates: np.ndarray, count: int
+) -> np.ndarray:
+    """For each lane, the terms that reach their floors, by falling lift; -1 where there are fewer."""
+    terms, lifts = np.full((lanes, count), -1, np.int32), np.zeros((lanes, count), np.float32)
     for term in range(len(probabilities)):
         row, above = probabilities[term], 0
         for lane in range(lanes):
             above += row[lane] >= floors[term]
         for lane in range(lanes if above else 0):
-            if row[lane] >= floors[term]:
-                gain = np.float32(row[lane] * np.log(row[lane] / base_rates[term]))
-                if gain > bits[lane, considered - 1]:
-                    insert_best(bits[lane], terms[lane], gain, term)
-    chosen, covered = np.full((lanes, count), -1, np.int32), np.zeros(len(probabilities), np.float32)
-    for lane in range(lanes):
-        own, depths, listed = terms[lane], np.zeros(considered, np.float32), 0
-        deepest_first = np.full(considered, -1, np.int32)
-        for at in range(considered):
-            if own[at] >= 0:
-                insert_best(depths, deepest_first, np.float32(indptr[own[at] + 1] - indptr[own[at]]), at)
-                covered[own[at]] = 0
-        for place in deepest_first:
-            if place < 0:
+            lift = np.float32(row[lane] / base_rates[term])
+            if row[lane] >= floors[term] and lift > lifts[lane, count - 1]:
+                insert_best(lifts[lane], terms[lane], lift, term)
+    return terms
+
+
+@kernel
+def without_redundant(
+    candidates: np.ndarray, probabilities: np.ndarray, lineage: tuple, members: tuple, genes: int,
+    explained: float, covered: float, count: int,
+) -> np.ndarray:  # fmt: skip
+    """The first candidates of each lane that add something. `lineage` and `members` are (indptr, indices) by term.
+
+    A term adds nothing if a listed descendant has more than the share `explained` of its probability, or if more than
+    the share `covered` of its genes are in listed terms.
+    """
+    chosen = np.full((len(candidates), count), -1, np.int32)
+    for lane in range(len(candidates)):
+        below, seen, listed = np.zeros(len(probabilities), np.float32), np.zeros(genes, np.uint8), 0
+        for term in candidates[lane]:
+            if term < 0:
                 break
-            term, probability = own[place], probabilities[own[place], lane]
-            if covered[term] > explained * probability:
-                own[place] = -1
+            # Of two terms that are nearly one, the more specific stands, whichever has the higher lift.
+            for ancestor in lineage[1][lineage[0][term] : lineage[0][term + 1]]:
+                if ancestor != term and probabilities[term, lane] > _NEARLY * probabilities[ancestor, lane]:
+                    below[ancestor] = 1
+        for term in candidates[lane]:
+            if term < 0 or listed == count:
+                break
+            own, probability, known = members[1][members[0][term] : members[0][term + 1]], probabilities[term, lane], 0
+            for gene in own:
+                known += seen[gene]
+            if below[term] > explained * probability or known > covered * len(own):
                 continue
-            for ancestor in ancestors[indptr[term] : indptr[term + 1]]:
-                covered[ancestor] = max(covered[ancestor], probability)
-        for term in own:
-            if term >= 0 and listed < count:
-                chosen[lane, listed] = term
-                listed += 1
+            chosen[lane, listed] = term
+            listed += 1
+            for gene in own:
+                seen[gene] = 1
+            for ancestor in lineage[1][lineage[0][term] : lineage[0][term + 1]]:
+                below[ancestor] = max(below[ancestor], probability)
     return chosen

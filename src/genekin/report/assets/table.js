@@ -61,7 +61,7 @@ function tableOf(table, { rows = table.all(), without = [] } = {}) {
   const [back, forward] = [turn(-1, "Previous"), turn(1, "Next")];
   const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": `Filter ${table.name}`, oninput: refilter });
   const onclick = () => saveFile(`${table.name}.tsv`, "text/tab-separated-values", asTsv(table.columns, kept));
-  const heads = columns.map((column, at) => html("th", { class: column.kind }, html("button", { onclick: () => sortBy(at) }, heading(column.name))));
+  const heads = columns.map((column, at) => html("th", { class: column.kind }, html("button", { onclick: () => sortBy(at), title: column.name }, heading(column.name))));
 
   function draw(number) {
     page = number;
