@@ -33,7 +33,7 @@ class GroupSearch:
             cells, design = cells.take(positions), design and design.take(positions)
         with timed("grouping"), working("Grouping genes"):
             grouping = options.grouping or ("mixture" if options.method == "paper" else "combined")
-            of_gene = group_genes(cells, self.adjacency, grouping, options.components, options.seed)
+            of_gene = group_genes(cells, self.adjacency, grouping, options.components)
             groups = GeneGroups(of_gene, edges_within(self.adjacency, of_gene))
         with timed("selection"), working("Testing groups"):
             if not len(groups.edges):

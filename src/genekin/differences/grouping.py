@@ -1,5 +1,7 @@
 """Putting genes into groups. No grouping sees the cells' labels."""
 
+import random
+
 import numpy as np
 from scipy import sparse
 
@@ -12,7 +14,14 @@ SMALLEST, LARGEST = 5, 100
 _CLUSTERED_VALUES, _CORRELATED_CELLS = 15_000_000, 5000
 
 
-def group_genes(cells: Cells, adjacency: sparse.csr_array, grouping: str, components: int, seed: int) -> np.ndarray:
+class _InOrder(random.Random):
+    """Has Louvain visit the genes in their own order, so that the seed does not change the groups."""
+
+    def shuffle(self, _: object) -> None:  # type: ignore[override]
+        pass
+
+
+def group_genes(cells: Cells, adjacency: sparse.csr_array, grouping: str, components: int) -> np.ndarray:
     """Each gene's group, or -1.
 
     `combined` keeps the mixture's components that are small enough to name and have a protein edge: those are tight
@@ -29,7 +38,7 @@ def group_genes(cells: Cells, adjacency: sparse.csr_array, grouping: str, compon
         edges = np.bincount(groups[edges_within(adjacency, groups)[:, 0]], minlength=groups.max() + 1)
         groups = np.where(((np.bincount(groups) <= LARGEST) & (edges > 0))[groups], groups, -1)
     for community in _communities(
-        cells.evenly(_CORRELATED_CELLS), edges_within(adjacency, np.where(groups < 0, 0, -1)), seed
+        cells.evenly(_CORRELATED_CELLS), edges_within(adjacency, np.where(groups < 0, 0, -1))
     ):
         groups[community] = groups.max() + 1
     return np.unique(np.append(groups, -1), return_inverse=True)[1][:-1] - 1
@@ -41,7 +50,7 @@ def edges_within(adjacency: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
     return np.column_stack([first, second])[(groups[first] == groups[second]) & (groups[first] >= 0)].astype(np.int64)
 
 
-def _communities(cells: Cells, edges: np.ndarray, seed: int) -> list[list[int]]:
+def _communities(cells: Cells, edges: np.ndarray) -> list[list[int]]:
     """Louvain, on edges weighted by positive depth-regressed correlation, and again inside large communities."""
     import networkx as nx
 
@@ -59,7 +68,7 @@ def _communities(cells: Cells, edges: np.ndarray, seed: int) -> list[list[int]]:
     )
 
     def split(part: nx.Graph) -> list[list[int]]:
-        pieces = nx.community.louvain_communities(part, seed=seed)
+        pieces = nx.community.louvain_communities(part, seed=_InOrder())
         return [
             community
             for piece in pieces
