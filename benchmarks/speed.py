@@ -17,8 +17,8 @@ def main():
             rows.append(
                 {"Data": name, "Run": "plain", "Seconds": yardstick.seconds, "GB": yardstick.gigabytes, "Speed-up": 1}
             )
-            for method in ("vote",):
-                cost = genekin("predict", path, "--method", method, repeats=3)
+            for method in ("vote", "model"):
+                cost = genekin("predict", path, "--method", method, repeats=3 if method == "vote" else 1)
                 ratio = yardstick.seconds / cost.seconds
                 rows.append(
                     {"Data": name, "Run": method, "Seconds": cost.seconds, "GB": cost.gigabytes, "Speed-up": ratio}

@@ -6,7 +6,7 @@ from null_differences import discoveries
 from nulls import NULLS, thinned
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
-from synthetic import MODULES, planted_cells, rewired_cells
+from synthetic import MODULES, frame_of, planted_cells, rewired_cells
 
 import genekin as gk
 from genekin.core.options import KnowledgeOptions
@@ -238,3 +238,13 @@ def test_the_same_seed_gives_the_same_tables(rewired, modules, compared):
 def test_depth_does_not_turn_genes_off(modules):
     adata = thinned(planted_cells(cells=2000), np.random.default_rng(0), np.full(400, 0.08))
     assert "on/off" not in set(gk.compare(adata, groupby="kind", annotations=modules, quiet=True).genes["status"])
+
+
+def test_a_batch_that_is_one_group_is_flagged_and_constant_genes_are_left_out(planted, modules):
+    logs = np.log1p(frame_of(planted))
+    logs.iloc[(planted.obs["kind"] == "a").to_numpy(), 0] = 1.5
+    obs = planted.obs.assign(run=planted.obs["kind"] + planted.obs["donor"])
+    result = gk.compare(logs, obs=obs, groupby="kind", batch="run", annotations=modules, quiet=True)
+    assert any("confounded" in notice for notice in result.notices)
+    assert result.info["findings"]["shared_genes"] == 399
+    assert result.summary["auroc"][:2].notna().all()

@@ -48,6 +48,14 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
         codes = np.where(design.strata < 0, -1, design.labels.codes)
         groups = {name: pool.take(codes == at) for at, name in enumerate(design.labels.categories)}
         counts = design.cell_counts()
+        if (
+            options.batch in pool.obs
+            and (pd.crosstab(pool.obs[options.batch].to_numpy(), design.labels) > 0).sum(axis=1).max() == 1
+        ):
+            notice(
+                f"No {options.batch} holds two groups, so the groups are confounded with it: a difference may be "
+                "one of batch."
+            )
     else:
         groups, pool = dict(apart), max(apart.values(), key=len)
         counts = pd.DataFrame(

@@ -9,12 +9,12 @@ import pandas as pd
 from genekin.analyses.entry import run_info, running, takes
 from genekin.analyses.footprint import check_tests
 from genekin.analyses.group_search import GroupSearch, stability_table
-from genekin.analyses.groups_result import GroupsResult, can_select, groups_verdict
+from genekin.analyses.groups_result import GroupsResult, groups_verdict
+from genekin.analyses.groups_tables import groups_tables
 from genekin.core.errors import InputError
 from genekin.core.journal import notice, timed
 from genekin.core.options import GroupsOptions
 from genekin.core.stats import FDR
-from genekin.core.texts import named
 from genekin.differences.design import UNIT_CELLS, Design
 from genekin.differences.enrichment import enrich_lists
 from genekin.differences.entropy import GeneGroups
@@ -26,7 +26,6 @@ from genekin.knowledge.ontology import incidence
 from genekin.knowledge.proteins import Proteins, protein_network
 
 _PAPER_DETECTED = (0.1, 0.9)
-_FIRST_GROUPS = 5
 
 
 @takes(GroupsOptions)
@@ -68,48 +67,12 @@ def groups(data: Any, **options: Any) -> GroupsResult:
                 f"No two labels have {UNIT_CELLS} cells each in a donor (and stratum of --within). Pool labels with "
                 "--group, or give --donor none."
             )
-        table = selection.groups.assign(genes=found.sizes, edges=found.edge_counts)
-        table = table.sort_values(
-            "entropy" if selection.kind == "paper" else "entropy_gap", ascending=False, kind="stable"
-        )
-        table.insert(0, "group", [f"G{rank}" for rank in range(1, len(table) + 1)])
-        ids = table["group"].sort_index()
         with timed("enrichment"):
             enrichment = _enrich(found, cells.genes.index, lists.get("background"), collections)
-        table["name"] = enrichment.drop_duplicates("list").set_index("list")["name"].reindex(table.index, fill_value="")
-        shown = table[table["selected"]] if table["selected"].any() or can_select(selection) else table[:_FIRST_GROUPS]
-        enrichment = (
-            enrichment.set_index("list")
-            .join(shown["group"], how="right")
-            .dropna(subset="term")
-            .astype({"overlap": int, "size": int})
-        )
-        genes = pd.DataFrame(
-            {
-                "gene": cells.genes.index,
-                "group": np.append(ids, "")[found.of_gene],
-                "score": selection.gene_scores,
-                "selected": np.isin(found.of_gene, table.index[table["selected"]]),
-                "partners": np.bincount(found.edges.ravel(), minlength=len(cells.genes)),
-                **{column: cells.genes[column].to_numpy() for column in ("input_name", "detected", "mean")},
-            }
-        )
+        tables = groups_tables(cells, found, selection, enrichment)
         if "reference" in lists:
-            genes["reference"] = genes["gene"].isin(lists["reference"])
-        leading = ["group", "name", "genes", "edges"]
-        tables = {
-            "groups": table[leading + table.columns.drop(leading).tolist()].reset_index(drop=True),
-            "genes": genes.sort_values(["score", "gene"], ascending=[False, True], ignore_index=True),
-            "enrichment": enrichment[["group", *enrichment.columns.drop("group")]].reset_index(drop=True),
-            "activity": selection.shares.set_axis(ids, axis=1)[table["group"]]
-            .rename_axis("label")
-            .melt(var_name="group", value_name="share", ignore_index=False)
-            .reset_index(),
-            "edges": pd.DataFrame(named(found.edges, cells.genes.index), columns=["gene_a", "gene_b"]).assign(
-                group=named(found.of_gene[found.edges[:, 0]], ids)
-            ),
-        }
-        if chosen.stability and not table[["selected", "consistent"]].any(axis=None):
+            tables["genes"]["reference"] = tables["genes"]["gene"].isin(lists["reference"])
+        if chosen.stability and not selection.groups[["selected", "consistent"]].any(axis=None):
             notice("--stability was skipped: all the cells find no group, so there is nothing to find again.")
         elif chosen.stability:
             with timed("stability"):

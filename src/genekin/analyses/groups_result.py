@@ -16,9 +16,6 @@ from genekin.differences.selection import Selection
 from genekin.expression.opening import named_inputs, read_cells
 from genekin.runs.folder import Writer
 
-# With fewer, no permutation p can reach 0.05.
-_FEWEST_DONORS = {"paired": 6, "unpaired": 8}
-
 
 class GroupsResult(Result):
     """Groups of interacting genes, by how much they differ."""
@@ -63,12 +60,6 @@ class GroupsResult(Result):
         write_rows([[row.group, row.name or "unnamed", *members[row.group]] for row in self.groups.itertuples()], path)
 
 
-def can_select(selection: Selection) -> bool:
-    """Whether the donors are enough for any p to be small."""
-    few = selection.donors < _FEWEST_DONORS.get(selection.kind, 0) and not selection.groups["p"].min() <= FDR
-    return selection.kind != "descriptive" and not few
-
-
 def groups_verdict(table: pd.DataFrame, selection: Selection) -> str:
     selected = int(table["selected"].sum())
     first = (table[table["selected"]] if selected else table).iloc[0]
@@ -82,7 +73,7 @@ def groups_verdict(table: pd.DataFrame, selection: Selection) -> str:
     leading = f"The largest {'such ' * bool(selected)}difference is in {leader}, highest in {first['highest_in']}."
     if selection.kind == "descriptive":
         return f"There are no replicates, since a label rests on a single donor: the ranking is descriptive. {leading}"
-    if not can_select(selection):
+    if not selection.can_select:
         consistent = table["group"][table["consistent"]]
         return (
             f"{selection.donors} donors are too few for any group to be significant, so the ranking is descriptive. "

@@ -1,5 +1,6 @@
 """Writing AnnData that every supported version of anndata can read."""
 
+import errno
 from pathlib import Path
 from typing import Any
 
@@ -22,4 +23,7 @@ def new_anndata(values: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame, **slot
 
 
 def write_h5ad(adata: Any, path: Path) -> None:
-    adata.write_h5ad(path, convert_strings_to_categoricals=False)
+    try:
+        adata.write_h5ad(path, convert_strings_to_categoricals=False)
+    except RuntimeError as error:  # how HDF5 reports a full disk
+        raise OSError(errno.EIO, f"{path.name} could not be written: {error}") from error

@@ -17,7 +17,7 @@ _CLUSTERED_VALUES, _CORRELATED_CELLS = 15_000_000, 5000
 class _InOrder(random.Random):
     """Has Louvain visit the genes in their own order, so that the seed does not change the groups."""
 
-    def shuffle(self, _: object) -> None:  # type: ignore[override]
+    def shuffle(self, _: object) -> None:
         pass
 
 

@@ -13,6 +13,8 @@ from genekin.differences.entropy import GeneGroups, averager, entropy, entropy_g
 from genekin.expression.cells import Cells
 
 _TOP_SHARE, _CONSISTENT_FOLD = 0.1, 2
+# With fewer, a permutation p of two labels cannot reach 0.05.
+_FEWEST_DONORS = {"paired": 6, "unpaired": 8}
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,12 @@ class Selection:
     shares: pd.DataFrame  # labels x groups
     kind: str = "paper"
     donors: int = 0
+
+    @property
+    def can_select(self) -> bool:
+        """Whether the donors are enough for any p to be small."""
+        few = self.donors < _FEWEST_DONORS.get(self.kind, 0) and not self.groups["p"].min() <= FDR
+        return self.kind != "descriptive" and not few
 
 
 def select_by_entropy(cells: Cells, groups: GeneGroups, design: Design | None) -> Selection:
