@@ -1,6 +1,6 @@
 """Evaluating one method on many sets of cells, with the same genes and folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from genekin.core.errors import InputError
 from genekin.core.journal import keeping
 from genekin.core.options import StudyOptions
+from genekin.core.texts import in_all
 from genekin.evaluation.scorecard import Evaluation
 from genekin.evaluation.task import Task
 from genekin.expression.cells import Cells
@@ -57,7 +58,7 @@ class Assessor:
             if self.options.method == "vote":
                 return self.vote(build_network(self.options.network, self.similarities(cells)))
             cells = cells.with_genes(self.task.sets.genes)
-            cells = cells.described(Moments.of(cells).describe(cells.genes))
+            cells = replace(cells, genes=Moments.of(cells).describe(cells.genes))
             batches = default_batches(cells.obs, self.options, cells.scale.assay) if self._is_batched(cells) else None
             correlation = model_correlation(
                 Similarities(cells, batches)("pearson"), gene_names(cells.species).facts(cells.genes.index)
@@ -71,7 +72,7 @@ class Assessor:
     def baselines(self, cells: Cells) -> dict[str, Evaluation]:
         """On the Pearson network, whichever is being assessed."""
         with keeping(quiet=True):
-            cells = drawn(cells, _BASELINE_CELLS, np.random.default_rng(self.options.seed)).with_genes(
+            cells = cells.drawn(_BASELINE_CELLS, np.random.default_rng(self.options.seed)).with_genes(
                 self.task.sets.genes
             )
             voting = Voting(build_network("pearson", Similarities(cells)).weights, self._electorate)
@@ -84,15 +85,9 @@ class Assessor:
 
 def shared_genes(each: list[pd.Index]) -> pd.Index:
     """In the order of the first, which is by detection."""
-    shared = each[0]
-    for genes in each[1:]:
-        shared = shared[shared.isin(genes)]
+    shared = in_all(each)
     if len(shared) < 20:
         raise InputError(
             f"Only {len(shared)} genes pass the filters in every group. Raise --min-cells, or lower --min-detected."
         )
     return shared
-
-
-def drawn(cells: Cells, count: int | None, rng: np.random.Generator) -> Cells:
-    return cells if count is None or count >= len(cells) else cells.take(rng.choice(len(cells), count, replace=False))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genekin.analyses.assessment import drawn, shared_genes
+from genekin.analyses.assessment import shared_genes
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice, show
 from genekin.core.options import CompareOptions
@@ -84,7 +84,7 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
         )
     if options.cells is not None:
         rng = np.random.default_rng(options.seed)
-        groups = {name: drawn(cells, options.cells, rng) for name, cells in groups.items()}
+        groups = {name: cells.drawn(options.cells, rng) for name, cells in groups.items()}
         notice(f"At most {options.cells:,} random cells of each group were evaluated.")
     moments = _moments(groups, pool)
     passing = [

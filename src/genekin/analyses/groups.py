@@ -100,7 +100,7 @@ def _open(data: Any, options: GroupsOptions) -> Cells:
             )
         notice(f"The paper's filter, detected in under {high:.0%} of cells, leaves {len(varying):,} genes.")
         cells = cells.with_genes(varying)
-    return replace(cells, scale=replace(cells.scale, divisor=1))
+    return cells.in_log_tpm()
 
 
 def _describe_network(proteins: Proteins, search: GroupSearch) -> None:

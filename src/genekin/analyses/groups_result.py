@@ -1,6 +1,5 @@
 """The result of `groups`, and its verdict."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +39,7 @@ class GroupsResult(Result):
         cells = read_cells(named_inputs(adata), options)
         members, ids = self.genes[self.genes["group"] != ""].set_index("gene")["group"], pd.Index(self.groups["group"])
         present = members.index[members.index.isin(cells.genes.index)]
-        cells = replace(cells, scale=replace(cells.scale, divisor=1)).with_genes(present)
+        cells = cells.in_log_tpm().with_genes(present)
         order = present.append(members.index.difference(present))
         edges = np.column_stack([order.get_indexer(self.edges[end]) for end in ("gene_a", "gene_b")])
         groups = GeneGroups(ids.get_indexer(members[order]), edges)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genekin.analyses.assessment import Assessor, drawn, shared_genes
+from genekin.analyses.assessment import Assessor, shared_genes
 from genekin.analyses.entry import run_info, running, takes
 from genekin.analyses.footprint import check_networks
 from genekin.analyses.sweep_result import SweepResult, sweep_verdict
@@ -41,8 +41,8 @@ class Stepper:
 
     def __call__(self, step: Step) -> list[dict[str, Any]]:
         options = self.assessor.options
-        cells = drawn(
-            self.datasets[step.dataset], step.cells, np.random.default_rng([options.seed, step.cells, step.repeat])
+        cells = self.datasets[step.dataset].drawn(
+            step.cells, np.random.default_rng([options.seed, step.cells, step.repeat])
         )
         if step.task == _BASELINES:
             results = [("pearson", method, each) for method, each in self.assessor.baselines(cells).items()]

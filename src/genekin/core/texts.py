@@ -1,4 +1,4 @@
-"""Columns of names, made without a loop in Python."""
+"""Columns of names, handled without a loop over them in Python."""
 
 import numpy as np
 import pandas as pd
@@ -15,3 +15,11 @@ def joined(owners: np.ndarray | pd.Series, items: np.ndarray, count: int, separa
     bounds = np.searchsorted(owners, np.arange(count + 1)).astype(np.int32)
     lists = pa.ListArray.from_arrays(bounds, pa.array(items, pa.string()))
     return pc.binary_join(lists, separator).to_numpy(zero_copy_only=False)
+
+
+def in_all(each: list[pd.Index]) -> pd.Index:
+    """The names that every index has, in the order of the first."""
+    shared = each[0]
+    for names in each[1:]:
+        shared = shared[shared.isin(names)]
+    return shared

@@ -66,7 +66,7 @@ def select_by_test(
 ) -> Selection:
     units = units.capped(most_cells(cells), rng)
     molecules, table = matched_molecules(cells, units, rng), units.table
-    activity = groups.activity(molecules.log_values(divisor=1))
+    activity = groups.activity(molecules.log_values(cells.scale.divisor))
     # A cell in which no group is active has no shares.
     unit_of_active = np.where(activity.any(axis=1), molecules.unit, -1)
     by_unit = averager(unit_of_active, len(table)) @ shares_of(activity)

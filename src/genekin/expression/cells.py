@@ -48,6 +48,10 @@ class Cells:
         quality = None if self.quality is None else self.quality[positions]
         return replace(self, rows=self.rows[positions], obs=self.obs.iloc[positions], quality=quality)
 
+    def drawn(self, most: int | None, rng: np.random.Generator) -> Self:
+        """At most this many cells, at random."""
+        return self if most is None or most >= len(self) else self.take(rng.choice(len(self), most, replace=False))
+
     def evenly(self, most: int) -> Self:
         """At most this many cells, from across the input."""
         return self if len(self) <= most else self.take(np.linspace(0, len(self) - 1, most).astype(int))
@@ -55,8 +59,9 @@ class Cells:
     def with_genes(self, symbols: pd.Index) -> Self:
         return replace(self, genes=self.genes.loc[symbols])
 
-    def described(self, genes: pd.DataFrame) -> Self:
-        return replace(self, genes=genes)
+    def in_log_tpm(self) -> Self:
+        """With values as log2(TPM + 1), the scale of DiffGE, whatever the assay."""
+        return replace(self, scale=replace(self.scale, divisor=1))
 
     def blocks(self) -> Iterator[Block]:
         """The cells in order, read ahead on threads."""

@@ -58,7 +58,7 @@ def filtered(cells: Cells, options: InputOptions, requested: Collection[str] = (
     with timed("survey"):
         cells, moments = _survey(cells, limits, options.groupby)
     if options.cells is not None and options.cells < len(cells):
-        cells = cells.take(np.random.default_rng(options.seed).choice(len(cells), options.cells, replace=False))
+        cells = cells.drawn(options.cells, np.random.default_rng(options.seed))
         notice(f"{len(cells):,} of the kept cells were drawn at random.")
         cells, moments = _survey(cells, limits, options.groupby)
     genes = moments.describe(cells.genes)

@@ -10,6 +10,7 @@ from scipy import sparse
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice
 from genekin.core.memory import spare_bytes
+from genekin.core.texts import in_all
 from genekin.core.threads import spans
 from genekin.expression.dataset import Dataset
 from genekin.expression.kernels import merge_columns
@@ -79,9 +80,7 @@ def writable(array: np.ndarray, dtype: type) -> np.ndarray:
 def pool(datasets: list[Dataset]) -> Source:
     """Genes that any input lacks are left out: filling them with zeros would make them look co-expressed."""
     each = [pd.Index(dataset.symbols).dropna().unique() for dataset in datasets]
-    shared = each[0]
-    for symbols in each[1:]:
-        shared = shared[shared.isin(symbols)]
+    shared = in_all(each)
     if len(shared) < 2:
         raise InputError("The input has fewer than two genes, or the inputs share none. Check the gene names.")
     if dropped := len(each[0].append(each[1:]).unique()) - len(shared):

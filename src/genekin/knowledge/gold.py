@@ -18,14 +18,18 @@ _stored_ontology = lru_cache(maxsize=1)(stored_ontology)
 
 
 class Knowledge:
-    """Reads each file once, and only if it is needed."""
+    """Reads each of the user's files once, and only if it is needed."""
 
     def __init__(self, options: KnowledgeOptions) -> None:
         self.options, self._folder = options, store.folder_of("go")
+        self._gold: dict[str, GeneSets] = {}
 
     def gold(self, species: str) -> GeneSets:
         """What predictions are judged on."""
-        return self._sets(species, self.options.aspect, self.options.evidence or EXPERIMENTAL_EVIDENCE)
+        if species not in self._gold:
+            evidence = self.options.evidence or EXPERIMENTAL_EVIDENCE
+            self._gold[species] = self._sets(species, self.options.aspect, evidence)
+        return self._gold[species]
 
     def hints(self, species: str) -> GeneSets:
         """What the model may also learn from: every aspect and, unless it is restricted, every kind of evidence."""

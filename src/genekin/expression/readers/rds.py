@@ -13,6 +13,7 @@ from scipy import sparse
 
 from genekin.core.errors import InputError, listing, reading
 from genekin.core.memory import check_fits
+from genekin.core.texts import in_all
 from genekin.expression.matrices import InMemory
 from genekin.expression.readers.annotated import choose_layer
 from genekin.expression.readers.frame import from_frame
@@ -64,9 +65,7 @@ def _seurat(slots: dict[str, Any], layer: str | None) -> Grid:
                 stored.setdefault(f"{name}/" * (name != first) + key.split(".")[0], []).append((assay, key))
     chosen = choose_layer(layer or next(iter(stored), None), list(stored))
     parts = [_seurat_layer(*part) for part in stored[chosen]]
-    genes = parts[0][1]
-    for _, own, _ in parts[1:]:
-        genes = genes[genes.isin(own)]
+    genes = in_all([own for _, own, _ in parts])
     by_cell = (
         sparse.vstack([sparse.csr_array(array.T)[:, own.get_indexer(genes)] for array, own, _ in parts], format="csr")
         if len(parts) > 1
