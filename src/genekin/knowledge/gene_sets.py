@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from genekin.knowledge import store
@@ -95,4 +96,12 @@ class GeneSets:
 def stored_sets(table: pa.Table) -> GeneSets:
     """The sets in a table that `GeneSets.save` wrote."""
     terms = table.drop_columns("genes").to_pandas().set_index("id")
-    return GeneSets.of(terms, table["genes"].to_pylist())
+    # Arrow numbers the genes, which spares making a Python string of every member.
+    genes = pc.list_flatten(table["genes"]).combine_chunks().dictionary_encode()
+    columns = pc.list_parent_indices(table["genes"]).to_numpy()
+    return GeneSets(
+        genes=pd.Index(genes.dictionary.to_numpy(zero_copy_only=False)),
+        terms=terms,
+        members=incidence(genes.indices.to_numpy(), columns, (len(genes.dictionary), len(terms))),
+        parents=sparse.csr_array((len(terms), len(terms)), dtype=bool),
+    )
