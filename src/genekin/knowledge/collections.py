@@ -17,7 +17,7 @@ from genekin.knowledge.own_sets import IN_MEMORY, is_in_memory, name_of, read_ow
 _USEFUL_SIZES = SizeRange(smallest=5, largest=500)
 _ANY_SIZE = SizeRange(smallest=1, largest=10**9)
 _OWN_SETS_INSTEAD = "Give a GMT as --gene-sets"
-_ASPECT_NAMES = {"BP": "GO biological process", "MF": "GO molecular function", "CC": "GO cellular component"}
+ASPECT_NAMES = {"BP": "GO biological process", "MF": "GO molecular function", "CC": "GO cellular component"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Collection:
     sets: GeneSets
     sizes: SizeRange  # of the sets that are tested, counted within the background
     is_nested: bool = False  # whether terms lie within one another, so that many say the same
+    is_own: bool = True  # whether the sets are the user's, and not GO, Reactome or KEGG as genekin has them
 
 
 def collections_for(options: GeneSetOptions, species: str) -> list[Collection]:
@@ -62,9 +63,9 @@ def _named_collection(name: str, options: GeneSetOptions, species: str) -> Colle
         case "go":
             return _go(options, species)
         case "reactome":
-            return Collection("Reactome", _reactome(species), _USEFUL_SIZES, is_nested=True)
+            return Collection("Reactome", _reactome(species), _USEFUL_SIZES, is_nested=True, is_own=False)
         case "kegg":
-            return Collection("KEGG", _kegg(species), _USEFUL_SIZES)
+            return Collection("KEGG", _kegg(species), _USEFUL_SIZES, is_own=False)
     if not Path(name).expanduser().exists():
         raise InputError(
             f"--gene-sets {name}: there is no such file or collection. Give GO, Reactome, KEGG, or a GMT file."
@@ -80,10 +81,11 @@ def _own_collection(given: Any, name: str, species: str) -> Collection:
 def _go(options: GeneSetOptions, species: str) -> Collection:
     """GO, or the plain sets that --annotations puts in its place."""
     sets = Knowledge(options).for_enrichment(species)
-    if options.annotations is not None and not sets.parents.nnz:
+    is_own = options.annotations is not None
+    if is_own and not sets.parents.nnz:
         return Collection(name_of(options.annotations), sets, _ANY_SIZE)
-    terms = sets.terms.assign(category=sets.terms["category"].replace(_ASPECT_NAMES))
-    return Collection("GO", replace(sets, terms=terms), _USEFUL_SIZES, is_nested=True)
+    terms = sets.terms.assign(category=sets.terms["category"].replace(ASPECT_NAMES))
+    return Collection("GO", replace(sets, terms=terms), _USEFUL_SIZES, is_nested=True, is_own=is_own)
 
 
 def _kegg(species: str) -> GeneSets:

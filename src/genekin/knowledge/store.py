@@ -21,6 +21,8 @@ BUNDLE = Path(__file__).parent / "bundle"
 EXAMPLE = BUNDLE / "oligodendroglioma.h5ad"
 # How the default model did on genes whose function was found later. benchmarks/new_genes.py writes it.
 NEW_GENE_RECORD = BUNDLE / "new_gene_record.json"
+# The marker genes of cell types and states. This table is plain text, and is edited as such.
+MARKER_SIGNATURES = BUNDLE / "marker_signatures.tsv"
 # The download before the latest is kept too, since a run may still be reading it.
 _KEPT_DOWNLOADS = 2
 # Tables are written once and shipped, so a small size is worth slow writing.
