@@ -169,16 +169,27 @@ class ContrastOptions(InputOptions):
     versus: tuple[str, ...] = option(
         (), "Label of the other side. Repeatable. Default: the rest.", "repeated", metavar="LABEL"
     )
-    within: str | None = option(None, "Compare like with like, inside each label of this column.", metavar="COLUMN")
+    within: str | None = option(
+        None,
+        "Compare like with like, inside each label of this column; 'auto' looks for cell types.",
+        metavar="COLUMN|auto|none",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.group or self.versus or self.within) and not self.groupby:
+        if (self.group or self.versus or self.within_column) and not self.groupby:
             raise InputError("--group, --versus and --within need --groupby, the column that holds the labels.")
-        if self.within and self.within == self.groupby:
+        if self.within_column and self.within_column == self.groupby:
             raise InputError(
                 "--within names the same column as --groupby, which leaves nothing to compare. Give another."
             )
+
+    @property
+    def within_column(self) -> str | None:
+        """The column that --within names. The words 'auto' and 'none' name no column."""
+        if not self.within or self.within.lower() in ("auto", "none"):
+            return None
+        return self.within
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -268,6 +279,33 @@ class GroupsOptions(ContrastOptions, ProteinOptions, GeneSetOptions):
     components: int = option(30, "Components of the mixture.", "integer", low=2, high=500)
     stability: bool = option(False, "Repeat on 10 to 90% of the cells, 10 times each.", "flag")
     reference: Any = option(None, "Genes known to differ, for a ROC curve.", "source", metavar="LIST")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramsOptions(ContrastOptions, GeneSetOptions):
+    """The options of `programs`."""
+
+    groupby: str | None = option(
+        None, "Column of labels, or of a numeric trait, to test the programs against.", metavar="COLUMN"
+    )
+    within: str | None = option(
+        "auto",
+        "Test inside each label of this column; 'auto' looks for cell types.",
+        metavar="COLUMN|auto|none",
+    )
+    covariate: tuple[str, ...] = option(
+        (), "Column of numbers or labels to adjust the tests for. Repeatable.", "repeated", metavar="COLUMN"
+    )
+    batch: str | None = option(
+        None, "Find programs within these batches, and adjust the tests for them.", metavar="COLUMN|none"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.covariate and not self.groupby:
+            raise InputError("--covariate adjusts a test, so it needs --groupby, the column to test against.")
+        if self.groupby in self.covariate:
+            raise InputError("--covariate names the same column as --groupby, which leaves nothing to test.")
 
 
 @dataclass(frozen=True, kw_only=True)

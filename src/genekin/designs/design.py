@@ -40,11 +40,11 @@ class Design:
         """Read the design from the cells' columns, and say and record which cells it leaves out."""
         word = cells_word(assay)
         labels = _read_labels(obs, groupby, options, word)
-        strata = _read_strata(obs, options.within, labels, word)
+        strata = _read_strata(obs, options.within_column, labels, word)
         column = donor_column(obs, options.donor)
         record_resolved(donor=column or "none")
         donors = _read_donors(obs, column, word)
-        return cls(labels, donors, strata, assay, groupby, column, options.within)
+        return cls(labels, donors, strata, assay, groupby, column, options.within_column)
 
     @property
     def is_compared(self) -> np.ndarray:

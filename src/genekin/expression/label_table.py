@@ -110,5 +110,6 @@ def _assigned(obs: pd.DataFrame, labels: pd.DataFrame, key_of_cell: np.ndarray) 
 
 def _columns_in_use(options: InputOptions) -> list[str]:
     """The columns of labels that some option names."""
-    named = (getattr(options, name, None) for name in ("groupby", "donor", "batch", "within"))
-    return [*filter(None, named), *(re.split(r"\s*!?=", condition)[0] for condition in options.subset)]
+    named = (getattr(options, name, None) for name in ("groupby", "donor", "batch", "within_column"))
+    in_conditions = (re.split(r"\s*!?=", condition)[0] for condition in options.subset)
+    return [*filter(None, named), *getattr(options, "covariate", ()), *in_conditions]

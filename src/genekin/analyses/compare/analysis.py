@@ -87,7 +87,7 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
 def _batched_by_strata(options: CompareOptions) -> CompareOptions:
     """Without --batch, let the strata of --within serve as batches, in the networks that can have them."""
     can_have_batches = options.network.removesuffix("_abs") in ("pearson", "spearman")
-    if options.batch or not options.within or not can_have_batches:
+    if options.batch or not options.within_column or not can_have_batches:
         return options
-    record_resolved(batch=options.within)
-    return replace(options, batch=options.within)
+    record_resolved(batch=options.within_column)
+    return replace(options, batch=options.within_column)
