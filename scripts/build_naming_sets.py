@@ -21,6 +21,9 @@ from genekin.knowledge.ontology import stored_ontology
 # A smaller set cannot cover a list beyond chance, and the name of a larger one says little.
 SMALLEST = 3
 LARGEST = 800
+# Reactome lists every subunit of a complex in each pathway that uses it, so that the ribosome is a third of "Axon
+# guidance". Pathways that hold half of one of these HGNC groups are left out. GO has the complexes themselves.
+MACHINES = ["L ribosomal proteins", "Proteasome", "Histones", "Nucleoporins", "Tubulins"]
 
 
 def rows_of(sets: GeneSets) -> pd.DataFrame:
@@ -35,16 +38,25 @@ def families(data: Path) -> pd.DataFrame:
     return rows.set_axis("HGNC:" + rows.index.astype(str)).assign(category="HGNC gene group")
 
 
+def pathways(reactome: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
+    """The pathways whose genes are mostly about their own subject."""
+    # A disease's pathway is largely the host's own machinery.
+    reactome = reactome[reactome["category"] != "Disease"]
+    for machine in groups.set_index("name").loc[MACHINES, "genes"].map(set):
+        subunits = reactome["genes"].map(machine.intersection).map(len)
+        reactome = reactome[subunits < len(machine) / 2]
+    return reactome.assign(category="Reactome")
+
+
 def main(data: Path) -> None:
     ontology = stored_ontology(store.BUNDLE)
     go = rows_of(stored_annotations(store.BUNDLE, "human").gene_sets(ontology, None, "all"))
     go["category"] = go["category"].replace(ASPECT_NAMES)
     reactome_table = store.read_table("human_reactome")
-    reactome = rows_of(stored_sets(reactome_table))
-    # A disease's pathway is mostly the host's own machinery: "Viral mRNA translation" is the ribosome.
-    reactome = reactome[reactome["category"] != "Disease"].assign(category="Reactome")
+    groups = families(data)
+    reactome = pathways(rows_of(stored_sets(reactome_table)), groups)
 
-    rows = pd.concat([families(data), go, reactome])
+    rows = pd.concat([groups, go, reactome])
     rows["name"] = rows["name"].map(printable)
     rows = rows[rows["name"].map(is_plain) & rows["genes"].map(len).between(SMALLEST, LARGEST)]
     release = f"GO {ontology.release}, Reactome {store.release_of(reactome_table)}, HGNC gene groups of 2016-12"

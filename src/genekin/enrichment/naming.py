@@ -29,6 +29,8 @@ _JARGON_PREFERENCE = 0.7
 # best known markers, so less is asked of it, and of the user's sets, than of a database's set.
 _LEAST_WEIGHT_OF_MARKERS = 0.2
 _LEAST_WEIGHT = 0.35
+# A database's set needs this fit too. So a broad one, of a twentieth of the genes, has to hold half of the weight.
+_LEAST_FIT = 1.5
 
 # Genes of the mitochondrial genome, as in MT-CO1, mt-Co1 and the fly's mt:CoI, and the nuclear copies of MT-RNR2.
 _MITOCHONDRIAL_GENE = re.compile(r"mt[-:]|mtrnr2l", re.IGNORECASE)
@@ -53,7 +55,16 @@ class _Source:
     """Sets to choose a name from. Their category is the source that is reported."""
 
     candidates: Candidates
-    least_weight: float
+    least_weight: float = 0
+    least_fit: float = 0
+
+    @classmethod
+    def of_markers(cls, sets: GeneSets) -> Self:
+        return cls(Candidates(sets), _LEAST_WEIGHT_OF_MARKERS)
+
+    @classmethod
+    def of_database(cls, sets: GeneSets) -> Self:
+        return cls(Candidates(sets), _LEAST_WEIGHT, _LEAST_FIT)
 
     def best(self, genes: Sequence[str]) -> _Choice | None:
         """The set with the best score among those that cover enough of the list, if any does."""
@@ -63,7 +74,7 @@ class _Source:
         names = terms["name"].to_numpy()
         sources = terms["category"].to_numpy()
         choices = []
-        for at in np.flatnonzero(coverage.weight >= self.least_weight):
+        for at in np.flatnonzero((coverage.weight >= self.least_weight) & (coverage.fit >= self.least_fit)):
             term = coverage.terms[at]
             score = coverage.fit[at] * _preference(names[term], sources[term])
             choices.append(_Choice(ids[term], names[term], sources[term], coverage.share[at], score))
@@ -86,8 +97,8 @@ class Namer:
         sets come before any bundled name, while the terms of their GAF compete with the bundled ones.
         """
         background = background.unique()
-        signatures = _Source(Candidates(marker_signatures(species, background)), _LEAST_WEIGHT_OF_MARKERS)
-        databases = [_Source(Candidates(public_sets(species, background)), _LEAST_WEIGHT)]
+        signatures = _Source.of_markers(marker_signatures(species, background))
+        databases = [_Source.of_database(public_sets(species, background))]
         own_sets = []
         for collection in own_collections:
             if not collection.is_own:
@@ -95,10 +106,10 @@ class Namer:
             sets = collection.sets.on(background)
             if collection.is_nested:
                 terms = sets.terms.assign(name=sets.terms["name"].map(printable))
-                databases.append(_Source(Candidates(replace(sets, terms=terms)), _LEAST_WEIGHT))
+                databases.append(_Source.of_database(replace(sets, terms=terms)))
             else:
                 terms = sets.terms.assign(category=collection.name)
-                own_sets.append(_Source(Candidates(replace(sets, terms=terms)), _LEAST_WEIGHT_OF_MARKERS))
+                own_sets.append(_Source.of_markers(replace(sets, terms=terms)))
         return cls(signatures, databases, own_sets)
 
     def names(self, gene_lists: Iterable[Sequence[str]]) -> pd.DataFrame:
@@ -151,7 +162,7 @@ def best_go_terms(gene_lists: Iterable[Sequence[str]], sets: GeneSets, backgroun
     The columns are `term`, `name` (as the ontology has it) and `covered`. Any term that holds more of the leading genes
     than chance allows may be chosen. Where none does, `term` and `name` are empty.
     """
-    source = _Source(Candidates(sets.on(background.unique())), least_weight=0)
+    source = _Source(Candidates(sets.on(background.unique())))
     no_term = _Choice(term="", name="", source="", covered=0, score=0)
     choices = [source.best(genes) or no_term for genes in gene_lists]
     return pd.DataFrame(choices, columns=_Choice._fields).astype({"covered": float})[["term", "name", "covered"]]

@@ -1,4 +1,4 @@
-"""The wording of names: which of a database's names are plain, how they are printed, and how two alike are told apart."""
+"""The wording of names: which are plain, how they are printed, and how two alike are told apart."""
 
 import re
 from collections import Counter
@@ -7,14 +7,17 @@ from collections.abc import Sequence
 # A longer name does not fit a figure's label.
 _LONGEST_NAME = 50
 # Wording that marks a database's bookkeeping. The process itself has its own term, which holds its regulators too.
-_JARGON = re.compile(r"regulation of|involved in|\bvia\b|\bobsolete\b|^CD molecules|uncharacteri[sz]ed", re.IGNORECASE)
-# GO's standing phrases, and the words that a paper would use.
+_JARGON = re.compile(
+    r"regulation of|-regulating|involved in|\bvia\b|side of|protein-containing|microbody|^CD molecules|uncharacterized",
+    re.IGNORECASE,
+)
+# Patterns of the databases' standing phrases, and the words that a paper would use.
 _PLAINER_WORDS = {
     " biosynthetic process": " biosynthesis",
     " catabolic process": " catabolism",
     " metabolic process": " metabolism",
     " signaling pathway": " signaling",
-    " domain containing": " domain proteins",
+    " containing$": " proteins",
 }
 # A word that has a capital only because its name is in title case. "Golgi" and the like are proper nouns.
 _TITLE_WORD = re.compile(r"(?<=[ /-])(?!Golgi|Notch|Wnt|Hedgehog|Toll|Fanconi|Cajal|Schwann)[A-Z][a-z]{3,}\b")
@@ -31,7 +34,7 @@ def printable(name: str) -> str:
     """A database's name in sentence case and plainer words. A first word such as "mRNA" or "p53" keeps its case."""
     name = name.strip()
     for phrase, plainer in _PLAINER_WORDS.items():
-        name = name.replace(phrase, plainer)
+        name = re.sub(phrase, plainer, name)
     name = _TITLE_WORD.sub(lambda word: word[0].lower(), name)
     first_word = re.split(r"[ -]", name)[0].rstrip(",")
     if first_word.isalpha() and first_word.islower():
