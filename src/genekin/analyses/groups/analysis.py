@@ -22,11 +22,13 @@ from genekin.core.wording import cells_word
 from genekin.designs.design import Design
 from genekin.designs.footprint import check_tests
 from genekin.designs.units import UNIT_CELLS
+from genekin.enrichment.naming import Namer
 from genekin.enrichment.over_representation import enrich_lists, record_enrichment
 from genekin.expression.cells import Cells
 from genekin.expression.opening import open_cells
 from genekin.gene_groups.activity import GeneGroups
 from genekin.gene_groups.grouping import check_grouping
+from genekin.gene_groups.leading_genes import genes_by_activity
 from genekin.gene_groups.selection import Selection
 from genekin.knowledge.collections import Collection, collections_for, own_set_names
 from genekin.knowledge.gene_lists import read_symbols
@@ -41,7 +43,7 @@ _DEFAULT_GROUPING = {"test": "combined", "paper": "mixture"}
 
 
 def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
-    """Group the genes, select the groups that differ, and name them by their enriched gene sets."""
+    """Group the genes, select the groups that differ, and name them."""
     options = _with_possible_method(options)
     cells = _open(data, options)
     check_tests(cells)
@@ -66,8 +68,10 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
     groups, selection = _find(search)
     with timed("enrichment"):
         enrichment = _enrich(groups, cells.genes.index, background, collections)
+        namer = Namer.of(cells.species, cells.genes.index, collections)
+        names = namer.names(genes_by_activity(groups, cells.genes["mean"]))
 
-    tables = groups_tables(cells, groups, selection, enrichment)
+    tables = groups_tables(cells, groups, selection, names, enrichment)
     if options.reference is not None:
         tables["genes"]["reference"] = tables["genes"]["gene"].isin(reference)
     if options.stability and not selection.groups[["selected", "consistent"]].any(axis=None):

@@ -13,10 +13,13 @@ _LEADING_GROUPS = 5
 
 
 def groups_tables(
-    cells: Cells, groups: GeneGroups, selection: Selection, enrichment: pd.DataFrame
+    cells: Cells, groups: GeneGroups, selection: Selection, names: pd.DataFrame, enrichment: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
-    """Make all tables but that of stability. `enrichment` has every group's enriched sets, best first."""
-    ranked = _ranked_groups(groups, selection, enrichment)
+    """Make all tables but that of stability.
+
+    `names` is the namer's table, with a row for each group. `enrichment` has every group's enriched sets, best first.
+    """
+    ranked = _ranked_groups(groups, selection, names)
     id_of_group = ranked["group"].sort_index()
     edges = pd.DataFrame(named(groups.edges, cells.genes.index), columns=["gene_a", "gene_b"])
     shares = selection.shares.set_axis(id_of_group, axis=1)[ranked["group"]].rename_axis("label")
@@ -29,11 +32,10 @@ def groups_tables(
     }
 
 
-def _ranked_groups(groups: GeneGroups, selection: Selection, enrichment: pd.DataFrame) -> pd.DataFrame:
-    """Rank the groups as G1, G2 and so on, and name each by its best gene set. The index stays the group's number."""
-    best_sets = enrichment.drop_duplicates("list").set_index("list")
-    names = best_sets["name"].reindex(selection.groups.index, fill_value="")
-    table = pd.DataFrame({"name": names, "genes": groups.sizes, "edges": groups.edge_counts}).join(selection.groups)
+def _ranked_groups(groups: GeneGroups, selection: Selection, names: pd.DataFrame) -> pd.DataFrame:
+    """Rank the groups as G1, G2 and so on. The index stays the group's number."""
+    table = pd.DataFrame({"name": names["name"], "genes": groups.sizes, "edges": groups.edge_counts})
+    table = table.join(selection.groups).assign(name_source=names["source"])
     measure = "entropy" if selection.kind == "paper" else "entropy_gap"
     table = table.sort_values(measure, ascending=False, kind="stable")
     table.insert(0, "group", [f"G{rank}" for rank in range(1, len(table) + 1)])

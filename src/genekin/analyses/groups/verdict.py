@@ -10,7 +10,7 @@ def groups_verdict(table: pd.DataFrame, selection: Selection, word: str) -> str:
     """Say how many of the ranked groups differ, and what that rests on. `word` is "cells" or "samples"."""
     selected = table[table["selected"]]
     first = selected.iloc[0] if len(selected) else table.iloc[0]
-    leader = f"{first['group']} ({first['name'] or 'unnamed'}; {first['genes']} genes, {first['edges']} edges)"
+    leader = f"{first['group']} ({first['name']}; {first['genes']} genes, {first['edges']} edges)"
     if selection.kind == "paper":
         return (
             f"The paper's method selects the {len(selected)} of {len(table)} groups with the highest entropy, led by "
