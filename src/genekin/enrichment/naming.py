@@ -12,22 +12,23 @@ from genekin.enrichment.coverage import Candidates, leading_genes
 from genekin.enrichment.set_names import is_plain, name_from_genes, printable, told_apart
 from genekin.knowledge.collections import Collection
 from genekin.knowledge.gene_sets import GeneSets
-from genekin.knowledge.naming_sets import SIGNATURE, marker_signatures, public_sets
+from genekin.knowledge.naming_sets import CHROMOSOME, SIGNATURE, chromosome_sets, marker_signatures, public_sets
 
 GENES = "genes"
 MITOCHONDRIAL = "mitochondrial"
 DISSOCIATION_STRESS = "dissociation stress"
 
 # A set's fit is multiplied by its source's preference. Signatures have the names that papers use. A pathway often
-# holds a whole complex beside its subject, and a molecular function seldom says what genes do together.
-_PREFERENCES = {SIGNATURE: 1.5, "Reactome": 0.85, "GO molecular function": 0.85}
+# holds a whole complex beside its subject, and a molecular function seldom says what genes do together. A chromosome
+# is the last resort, since the genes of a family often lie side by side.
+_PREFERENCES = {SIGNATURE: 1.5, "Reactome": 0.85, "GO molecular function": 0.85, CHROMOSOME: 0.6}
 # A set loses this share of its fit for each letter of its name, so that of two equal sets the shorter name wins.
 _COST_PER_LETTER = 0.003
 # A name with jargon is used only where it fits this much better than any plain one.
 _JARGON_PREFERENCE = 0.7
 # A set names a list only if it holds this much of the leading genes' weight. A signature lists only a cell type's
 # best known markers, so less is asked of it, and of the user's sets, than of a database's set.
-_LEAST_WEIGHT_OF_MARKERS = 0.2
+_LEAST_WEIGHT_OF_MARKERS = 0.15
 _LEAST_WEIGHT = 0.35
 # A database's set needs this fit too. So a broad one, of a twentieth of the genes, has to hold half of the weight.
 _LEAST_FIT = 1.5
@@ -98,7 +99,10 @@ class Namer:
         """
         background = background.unique()
         signatures = _Source.of_markers(marker_signatures(species, background))
-        databases = [_Source.of_database(public_sets(species, background))]
+        databases = [
+            _Source.of_database(public_sets(species, background)),
+            _Source.of_database(chromosome_sets(species, background)),
+        ]
         own_sets = []
         for collection in own_collections:
             if not collection.is_own:

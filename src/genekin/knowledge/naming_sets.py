@@ -1,6 +1,6 @@
-"""The bundled gene sets that lists of genes are named after: marker signatures, gene families, GO and Reactome.
+"""The bundled gene sets that lists are named after: marker signatures, gene families, GO, Reactome and chromosomes.
 
-All are human. Another species' genes stand in the sets of their human orthologs.
+All but the chromosomes are human. Another species' genes stand in the sets of their human orthologs.
 """
 
 from dataclasses import replace
@@ -11,16 +11,19 @@ from genekin.core.journal import used_release
 from genekin.core.species import HUMAN, MOUSE, SPECIES
 from genekin.knowledge import store
 from genekin.knowledge.gene_sets import GeneSets, stored_sets
+from genekin.knowledge.names import gene_names
 from genekin.knowledge.orthologs import orthologs_in
 
 # The table that scripts/build_naming_sets.py writes.
 NAMING_SETS = "human_naming_sets"
-# The category of every marker signature.
+# The categories of the marker signatures and of the chromosomes.
 SIGNATURE = "marker signature"
+CHROMOSOME = "chromosome"
 
 
 def marker_signatures(species: str, genes: pd.Index) -> GeneSets:
     """The signatures of cell types and states, with a row for each of `genes`. Their `kind` is "lineage" or "state"."""
+    used_release("marker signatures", "genekin's own, model-written")
     table = pd.read_csv(store.MARKER_SIGNATURES, sep="\t", keep_default_na=False)
     terms = table[["name", "kind"]].assign(category=SIGNATURE).set_axis(table["name"].to_numpy())
     own_genes: dict[str, list[str]] = {}
@@ -43,6 +46,15 @@ def public_sets(species: str, genes: pd.Index) -> GeneSets:
     table = store.read_table(NAMING_SETS)
     used_release("names of gene lists", store.release_of(table))
     return replace(stored_sets(table).on(_human_symbols(species, genes)), genes=genes)
+
+
+def chromosome_sets(species: str, genes: pd.Index) -> GeneSets:
+    """The genes of each chromosome, where positions are known. In tumours they rise and fall with its copy number."""
+    chromosomes = gene_names(species).facts(genes)["chromosome"].to_numpy()
+    on_chromosome = genes.groupby(chromosomes)
+    names = [f"Chromosome {chromosome} genes" for chromosome in on_chromosome]
+    terms = pd.DataFrame({"name": names, "category": CHROMOSOME}, index=names)
+    return GeneSets.of(terms, [list(members) for members in on_chromosome.values()]).on(genes)
 
 
 def _human_symbols(species: str, genes: pd.Index) -> pd.Index:
