@@ -15,8 +15,6 @@ LEADING_GENES = 30
 _RANK_OFFSET = 10
 # Two genes are no evidence of a theme, however small their set.
 _LEAST_HITS = 3
-# The chance that any set of one collection covers a random list is held under this.
-_CHANCE = 0.002
 
 
 def leading_genes(genes: Sequence[str]) -> list[str]:
@@ -31,7 +29,7 @@ class Coverage:
     terms: np.ndarray  # positions among the sets
     share: np.ndarray  # of the leading genes that the set holds
     weight: np.ndarray  # the same share, with the first genes counting most
-    fit: np.ndarray  # weight x log(background size / set size): a small set says more than a large one
+    fit: np.ndarray  # weight x log(1 / the set's share of all genes): a small set says more than a large one
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,7 @@ class Candidates:
     """Gene sets that may describe a list. Their genes are the background, annotated or not."""
 
     sets: GeneSets
+    chance: float  # the chance that any of the sets covers a random list is held under this
 
     def coverage(self, genes: Sequence[str]) -> Coverage:
         """Measure how each set covers a list. A leading gene that is not in the background is covered by none."""
@@ -50,10 +49,10 @@ class Candidates:
         members = self.sets.members[rows[is_known]]
         hits = np.bincount(members.indices, minlength=len(self._sizes))
         terms = np.flatnonzero(hits >= _LEAST_HITS)
-        log_chances = self._log_chances(hits[terms], self._sizes[terms], np.count_nonzero(is_known))
-        terms = terms[np.exp(log_chances) * len(self._sizes) <= _CHANCE]
+        log_chances = self._log_chances(hits[terms], self._sizes[terms], int(is_known.sum()))
+        terms = terms[np.exp(log_chances) * len(self._sizes) <= self.chance]
         weight = (weights[is_known] @ members)[terms]
-        fit = weight * np.log(len(self.sets.genes) / self._sizes[terms])
+        fit = -weight * np.log(self._breadths[terms])
         return Coverage(terms, hits[terms] / len(leading), weight, fit)
 
     def _log_chances(self, hits: np.ndarray, sizes: np.ndarray, drawn: int) -> np.ndarray:
@@ -70,6 +69,14 @@ class Candidates:
     @cached_property
     def _log_factorials(self) -> np.ndarray:
         return np.append(0, np.log(np.arange(1, len(self.sets.genes) + 1)).cumsum())
+
+    @cached_property
+    def _breadths(self) -> np.ndarray:
+        """Each set's share of the background, or its `genome_share` where the terms have one and it is larger.
+
+        A broad term thus stays broad where few of its genes are kept, as in a panel.
+        """
+        return np.maximum(self._sizes / len(self.sets.genes), np.asarray(self.sets.terms.get("genome_share", 0)))
 
     @cached_property
     def _sizes(self) -> np.ndarray:

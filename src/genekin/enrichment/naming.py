@@ -32,11 +32,17 @@ _LEAST_WEIGHT_OF_MARKERS = 0.15
 _LEAST_WEIGHT = 0.35
 # A database's set needs this fit too. So a broad one, of a twentieth of the genes, has to hold half of the weight.
 _LEAST_FIT = 1.5
+# The chance that a random list is covered by any set of one collection is held under this. It lets three markers at
+# the top of a list name a rare cell type. The databases and chromosomes, which can do without that, are held tighter.
+_CHANCE = 0.002
+_CHANCE_IN_DATABASE = 0.0001
 
 # Genes of the mitochondrial genome, as in MT-CO1, mt-Co1 and the fly's mt:CoI, and the nuclear copies of MT-RNR2.
 _MITOCHONDRIAL_GENE = re.compile(r"mt[-:]|mtrnr2l", re.IGNORECASE)
 # The genome has just 13 protein genes, so a list is judged by this many of its first genes, of which half must be such.
 _MITOCHONDRIAL_LEAD = 10
+# The signatures that technical programs are recognised by.
+_MITOCHONDRIAL_GENES = "Mitochondrial genes"
 _IMMEDIATE_EARLY = "Immediate-early genes"
 _HEAT_SHOCK = "Heat shock"
 
@@ -61,11 +67,11 @@ class _Source:
 
     @classmethod
     def of_markers(cls, sets: GeneSets) -> Self:
-        return cls(Candidates(sets), _LEAST_WEIGHT_OF_MARKERS)
+        return cls(Candidates(sets, _CHANCE), _LEAST_WEIGHT_OF_MARKERS)
 
     @classmethod
     def of_database(cls, sets: GeneSets) -> Self:
-        return cls(Candidates(sets), _LEAST_WEIGHT, _LEAST_FIT)
+        return cls(Candidates(sets, _CHANCE_IN_DATABASE), _LEAST_WEIGHT, _LEAST_FIT)
 
     def best(self, genes: Sequence[str]) -> _Choice | None:
         """The set with the best score among those that cover enough of the list, if any does."""
@@ -137,8 +143,12 @@ class Namer:
         mitochondrial = [gene for gene in first if _MITOCHONDRIAL_GENE.match(gene)]
         if mitochondrial and 2 * len(mitochondrial) >= len(first):
             return MITOCHONDRIAL
-        best = self._signatures.best(genes)
-        if best is None or best.name not in (_IMMEDIATE_EARLY, _HEAT_SHOCK):
+        best = self._best_bundled(genes)
+        if best is None:
+            return ""
+        if best.term == _MITOCHONDRIAL_GENES:
+            return MITOCHONDRIAL
+        if best.term not in (_IMMEDIATE_EARLY, _HEAT_SHOCK):
             return ""
         candidates = self._signatures.candidates
         enriched = candidates.sets.terms.index[candidates.coverage(genes).terms]
@@ -153,11 +163,12 @@ class Namer:
         return terms.loc[terms["kind"] == "lineage", "name"].tolist()
 
     def _choose(self, genes: list[str]) -> _Choice:
-        for sources in (self._own_sets, [self._signatures, *self._databases]):
-            best = _best_of(source.best(genes) for source in sources)
-            if best is not None:
-                return best
-        return _Choice(term="", name=name_from_genes(genes), source=GENES, covered=0, score=0)
+        own = _best_of(source.best(genes) for source in self._own_sets)
+        by_genes = _Choice(term="", name=name_from_genes(genes), source=GENES, covered=0, score=0)
+        return own or self._best_bundled(genes) or by_genes
+
+    def _best_bundled(self, genes: Sequence[str]) -> _Choice | None:
+        return _best_of(source.best(genes) for source in [self._signatures, *self._databases])
 
 
 def best_go_terms(gene_lists: Iterable[Sequence[str]], sets: GeneSets, background: pd.Index) -> pd.DataFrame:
@@ -166,7 +177,7 @@ def best_go_terms(gene_lists: Iterable[Sequence[str]], sets: GeneSets, backgroun
     The columns are `term`, `name` (as the ontology has it) and `covered`. Any term that holds more of the leading genes
     than chance allows may be chosen. Where none does, `term` and `name` are empty.
     """
-    source = _Source(Candidates(sets.on(background.unique())))
+    source = _Source(Candidates(sets.on(background.unique()), _CHANCE))
     no_term = _Choice(term="", name="", source="", covered=0, score=0)
     choices = [source.best(genes) or no_term for genes in gene_lists]
     return pd.DataFrame(choices, columns=_Choice._fields).astype({"covered": float})[["term", "name", "covered"]]

@@ -19,6 +19,7 @@ NAMING_SETS = "human_naming_sets"
 # The categories of the marker signatures and of the chromosomes.
 SIGNATURE = "marker signature"
 CHROMOSOME = "chromosome"
+_PROTEIN_CODING_GENES = 20_000
 
 
 def marker_signatures(species: str, genes: pd.Index) -> GeneSets:
@@ -41,11 +42,13 @@ def marker_signatures(species: str, genes: pd.Index) -> GeneSets:
 def public_sets(species: str, genes: pd.Index) -> GeneSets:
     """The families, GO terms and pathways that have a plain name, with a row for each of `genes`.
 
-    A set's category says where it is from.
+    A set's category says where it is from, and its `genome_share` is its share of the human protein-coding genes.
     """
     table = store.read_table(NAMING_SETS)
     used_release("names of gene lists", store.release_of(table))
-    return replace(stored_sets(table).on(_human_symbols(species, genes)), genes=genes)
+    sets = stored_sets(table)
+    sets = replace(sets, terms=sets.terms.assign(genome_share=sets.sizes / _PROTEIN_CODING_GENES))
+    return replace(sets.on(_human_symbols(species, genes)), genes=genes)
 
 
 def chromosome_sets(species: str, genes: pd.Index) -> GeneSets:
