@@ -1,4 +1,4 @@
-"""Cell labels: reading a column as text, subsetting by it, and finding the donors."""
+"""Cell labels: reading a column as text, subsetting by it, and finding those named like donors or cell types."""
 
 import re
 from collections.abc import Iterable
@@ -19,6 +19,19 @@ _DONOR_NAMES = (
     r"sample([_. ]?(id|name))?",
     r"orig[_.]ident",
 )
+# How a column of cell types is named, the surest first. Azimuth writes predicted.celltype.l1, and CellTypist
+# majority_voting and predicted_labels.
+_CELL_TYPE_NAMES = (
+    r"cell[_. ]?types?",
+    r"cell[_. ]?types?[_. ]?(major|broad|coarse|main|l1|1)|(major|broad|coarse|main)[_. ]?cell[_. ]?types?",
+    r"(?!.*(score|prob|conf)).*cell[_. ]?(type|ontology[_. ]class|identity|label).*",
+    r"(?!.*(score|prob|conf))(.*[_. ])?annot(ations?)?([_. ].*|\d)?",
+    r"majority_voting|predicted[_.](labels?|id)|bulk_labels|singler([_.]labels?)?",
+)
+_CLUSTER_NAMES = (
+    r"(.*[_. ])?clusters?([_. ]?(id|name|label)s?)?",
+    r"(.*[_. ])?(leiden|louvain|kmeans)([_. ].*|[\d.]+)?|.*_snn_res\.[\d.]+",
+)
 
 
 class _Condition(NamedTuple):
@@ -31,17 +44,22 @@ class _Condition(NamedTuple):
 
 def labels_of(obs: pd.DataFrame, column: str, flag: str) -> pd.Categorical:
     """A column as sorted text categories, with code -1 for unlabelled cells. `flag` is the option that names it."""
-    if column not in obs:
-        remedy = f"They have: {listing(obs.columns, 20)}." if len(obs.columns) else "Give their labels with --obs."
-        raise InputError(
-            f"{flag}: the cells or samples have no column {column!r}.{suggestion(column, obs.columns)} {remedy}"
-        )
+    check_column(obs, column, flag)
     codes, values = pd.factorize(obs[column])
     texts = [_text(value) for value in values]
     categories = pd.Index(sorted({text for text in texts if text.lower() not in _UNLABELLED}), dtype=object)
     # A missing value has the code -1, which picks the -1 that is appended here.
     category_of_code = np.append(categories.get_indexer(texts), -1)
     return pd.Categorical.from_codes(category_of_code[codes], categories)
+
+
+def check_column(obs: pd.DataFrame, column: str, flag: str) -> None:
+    """Stop if the option `flag` names a column that the cells do not have."""
+    if column not in obs:
+        remedy = f"They have: {listing(obs.columns, 20)}." if len(obs.columns) else "Give their labels with --obs."
+        raise InputError(
+            f"{flag}: the cells or samples have no column {column!r}.{suggestion(column, obs.columns)} {remedy}"
+        )
 
 
 def check_labels(wanted: tuple[str, ...] | list[str], labels: pd.Categorical, flag: str) -> None:
@@ -95,7 +113,7 @@ def donor_column(obs: pd.DataFrame, given: str | None) -> str | None:
         return found
     if given.lower() == "none":
         return None
-    labels_of(obs, given, "--donor")  # This stops if there is no such column.
+    check_column(obs, given, "--donor")
     return given
 
 
@@ -110,11 +128,25 @@ def _likely_donor_column(obs: pd.DataFrame) -> str | None:
 
 def donor_like(columns: Iterable[str]) -> list[str]:
     """The columns that are named like donors, the surest first."""
+    return _named_like(columns, _DONOR_NAMES)
+
+
+def named_like_cell_types(columns: Iterable[str]) -> list[str]:
+    """The columns that are named like cell types, the surest first, and then those named like clusters."""
+    return _named_like(columns, (*_CELL_TYPE_NAMES, *_CLUSTER_NAMES))
+
+
+def named_like_clusters(column: str) -> bool:
+    """Whether the column is named like the output of a clustering, and not like cell types that someone assigned."""
+    return bool(_named_like([column], _CLUSTER_NAMES)) and not _named_like([column], _CELL_TYPE_NAMES)
+
+
+def _named_like(columns: Iterable[str], patterns: tuple[str, ...]) -> list[str]:
     names = list(columns)
     found = []
-    for pattern in _DONOR_NAMES:
+    for pattern in patterns:
         found += [name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)]
-    return found
+    return list(dict.fromkeys(found))
 
 
 def _text(value: object) -> str:

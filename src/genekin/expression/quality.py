@@ -19,6 +19,7 @@ from genekin.core.wording import cells_word
 from genekin.expression.cells import Cells
 from genekin.expression.labels import labels_of
 from genekin.expression.moments import Moments
+from genekin.expression.traits import grouping_trait
 from genekin.knowledge.names import gene_names
 
 # No correlation is computed from fewer cells than this.
@@ -112,8 +113,9 @@ def passing_genes(moments: Moments, limits: Thresholds) -> np.ndarray:
 
 def _kept_cells(cells: Cells, limits: Thresholds, options: InputOptions) -> tuple[Cells, Moments]:
     """The cells that pass, or as many of them as --cells asks for, and their moments."""
+    groupby = options.groupby if grouping_trait(cells.obs, options) is None else None
     with timed("survey"):
-        passing, moments = _survey(cells, limits, options.groupby)
+        passing, moments = _survey(cells, limits, groupby)
     record_step(
         "drop_cells",
         reason="quality",
@@ -127,7 +129,7 @@ def _kept_cells(cells: Cells, limits: Thresholds, options: InputOptions) -> tupl
         return passing, moments
     notice(f"{len(drawn):,} of the kept {cells_word(cells.scale.assay)} were drawn at random.")
     record_step("drop_cells", reason="drawn", dropped=len(passing) - len(drawn), kept=len(drawn))
-    return _survey(drawn, limits, options.groupby)
+    return _survey(drawn, limits, groupby)
 
 
 def _kept_genes(
@@ -141,7 +143,7 @@ def _kept_genes(
     """The rows of `genes` that are kept, best detected first."""
     word = cells_word(cells.scale.assay)
     passes = passing_genes(moments.pooled(), limits)[0]
-    by_group = bool(options.groupby) and options.preset == "auto" and options.min_detected is None
+    by_group = len(moments.cells) > 1 and options.preset == "auto" and options.min_detected is None
     if by_group:
         passes |= _well_detected_in_a_group(moments, limits)
     detecting_cells = (genes["detected"] * len(cells)).round()
