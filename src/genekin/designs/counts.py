@@ -27,15 +27,27 @@ def recover_counts(values: sparse.csr_array) -> bool:
     A normalised cell's smallest value is one molecule, and its other values are whole multiples of that. If they are
     not, the values are left as they were.
     """
-    smallest = [cell.min(initial=np.inf) for cell in np.split(values.data, values.indptr[1:-1])]
-    ratios = values.data / np.repeat(np.array(smallest, np.float32), np.diff(values.indptr))
-    judged = ratios[:: len(ratios) // _JUDGED_VALUES + 1]
-    whole_share = np.mean(np.abs(judged - np.rint(judged)) < _ROUNDING)
-    single_share = np.mean(judged < 1 + _ROUNDING)
-    if whole_share < _LEAST_WHOLE_SHARE or single_share < _LEAST_SINGLE_SHARE:
+    ratios = values.data / np.repeat(smallest_values(values), np.diff(values.indptr))
+    if not are_whole_counts(ratios):
         return False
     values.data = ratios
     return True
+
+
+def smallest_values(values: sparse.csr_array) -> np.ndarray:
+    """Return each cell's smallest stored value, or infinity if it has none."""
+    has_values = np.diff(values.indptr) > 0
+    smallest = np.full(values.shape[0], np.inf, np.float32)
+    smallest[has_values] = np.minimum.reduceat(values.data, values.indptr[:-1][has_values])
+    return smallest
+
+
+def are_whole_counts(ratios: np.ndarray) -> bool:
+    """Tell whether values, each divided by its cell's smallest, look like counts of molecules."""
+    judged = ratios[:: len(ratios) // _JUDGED_VALUES + 1]
+    whole_share = np.mean(np.abs(judged - np.rint(judged)) < _ROUNDING)
+    single_share = np.mean(judged < 1 + _ROUNDING)
+    return bool(whole_share >= _LEAST_WHOLE_SHARE and single_share >= _LEAST_SINGLE_SHARE)
 
 
 def imply_counts(values: sparse.csr_array) -> np.ndarray:

@@ -98,11 +98,11 @@ def _thin_to_lowest_label(
     # A gene that was detected had at least one molecule.
     counts.data = np.maximum(np.rint(counts.data), 1)
     depth = np.maximum(counts.sum(axis=1), 1)
-    rates = _matching_rates(depth, unit, table) * share
+    rates = matching_rates(depth, unit, table) * share
     thin(counts, np.repeat(rates, np.diff(counts.indptr)), rng)
 
 
-def _matching_rates(depth: np.ndarray, unit: np.ndarray, table: pd.DataFrame) -> np.ndarray:
+def matching_rates(depth: np.ndarray, unit: np.ndarray, table: pd.DataFrame) -> np.ndarray:
     """Work out the rate that brings each cell to the depth of its block's lowest label.
 
     A unit's curve is its depth at each quantile. A label's curve in a block is the geometric mean of its units'

@@ -10,8 +10,10 @@ from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice, record_resolved, record_step
 from genekin.core.options import ContrastOptions
 from genekin.core.wording import cells_word
+from genekin.designs.cell_types import within_column
 from genekin.designs.sides import rest_name, two_sides
 from genekin.expression.labels import donor_column, labels_of
+from genekin.expression.traits import grouping_trait
 
 # The name of the one donor of cells whose donors are not known.
 ONE_DONOR = "all"
@@ -34,17 +36,35 @@ class Design:
     groupby: str
     donor_column: str | None
     within: str | None
+    stratum_names: tuple[str, ...] = ("",)
+    # Each cell's value, where --groupby is a numeric trait. The cells that have one then share a single label.
+    trait: np.ndarray | None = None
 
     @classmethod
     def of(cls, obs: pd.DataFrame, groupby: str, options: ContrastOptions, assay: str) -> "Design":
         """Read the design from the cells' columns, and say and record which cells it leaves out."""
         word = cells_word(assay)
-        labels = _read_labels(obs, groupby, options, word)
-        strata = _read_strata(obs, options.within_column, labels, word)
+        trait = grouping_trait(obs, options)
+        if trait is None:
+            labels = _read_labels(obs, groupby, options, word)
+            within = within_column(obs, labels, options, assay)
+        else:
+            labels = _read_trait(trait, groupby, word)
+            within = within_column(obs, _halves(trait), options, assay)
+        strata = _read_strata(obs, within, labels, word)
         column = donor_column(obs, options.donor)
         record_resolved(donor=column or "none")
-        donors = _read_donors(obs, column, word)
-        return cls(labels, donors, strata, assay, groupby, column, options.within_column)
+        return cls(
+            labels=labels,
+            donors=_read_donors(obs, column, word),
+            strata=strata.codes.astype(np.int64),
+            assay=assay,
+            groupby=groupby,
+            donor_column=column,
+            within=within,
+            stratum_names=tuple(strata.categories),
+            trait=trait,
+        )
 
     @property
     def is_compared(self) -> np.ndarray:
@@ -54,7 +74,11 @@ class Design:
     def take(self, positions: np.ndarray) -> "Design":
         """Return the design of some of the cells."""
         return replace(
-            self, labels=self.labels[positions], donors=self.donors[positions], strata=self.strata[positions]
+            self,
+            labels=self.labels[positions],
+            donors=self.donors[positions],
+            strata=self.strata[positions],
+            trait=None if self.trait is None else self.trait[positions],
         )
 
     def without_donors(self) -> "Design":
@@ -89,9 +113,7 @@ def record_dropped(reason: str, before: int, kept: int, **facts: Any) -> None:
 def _read_labels(obs: pd.DataFrame, column: str, options: ContrastOptions, word: str) -> pd.Categorical:
     labels = labels_of(obs, column, "--groupby")
     labelled = int((labels.codes >= 0).sum())
-    if labelled < len(obs):
-        notice(f"{len(obs) - labelled:,} {word} have no {column} and were left out.")
-    record_dropped("unlabelled", len(obs), labelled, column=column)
+    _report_unlabelled(len(obs), labelled, column, word)
     if len(labels.categories) < 2:
         raise InputError(
             f"--groupby {column} has only the label {listing(labels.categories)}. Give a column with two or more."
@@ -103,16 +125,35 @@ def _read_labels(obs: pd.DataFrame, column: str, options: ContrastOptions, word:
     return sides
 
 
-def _read_strata(obs: pd.DataFrame, column: str | None, labels: pd.Categorical, word: str) -> np.ndarray:
+def _read_trait(trait: np.ndarray, column: str, word: str) -> pd.Categorical:
+    """Give the cells that have a value one label, which is named after the column."""
+    notice(
+        f"{column} holds numbers, and is regressed on as a trait. To compare its values as labels, name them with "
+        "--group and --versus."
+    )
+    has_value = ~np.isnan(trait)
+    _report_unlabelled(len(trait), int(has_value.sum()), column, word)
+    return pd.Categorical.from_codes(np.where(has_value, 0, -1), [column])
+
+
+def _halves(trait: np.ndarray) -> pd.Categorical:
+    """Label the cells as below or above the trait's mean."""
+    return pd.Categorical.from_codes(np.where(np.isnan(trait), -1, trait > np.nanmean(trait)), ["low", "high"])
+
+
+def _read_strata(obs: pd.DataFrame, column: str | None, labels: pd.Categorical, word: str) -> pd.Categorical:
     if not column:
-        return np.zeros(len(obs), np.int64)
-    strata = labels_of(obs, column, "--within").codes.astype(np.int64)
-    labelled = int((labels.codes >= 0).sum())
-    kept = int((strata[labels.codes >= 0] >= 0).sum())
-    if kept < labelled:
-        notice(f"{labelled - kept:,} {word} have no {column} and were left out.")
-    record_dropped("unlabelled", labelled, kept, column=column)
+        return pd.Categorical.from_codes(np.zeros(len(obs), int), [""])
+    strata = labels_of(obs, column, "--within")
+    is_labelled = labels.codes >= 0
+    _report_unlabelled(int(is_labelled.sum()), int((strata.codes[is_labelled] >= 0).sum()), column, word)
     return strata
+
+
+def _report_unlabelled(before: int, kept: int, column: str, word: str) -> None:
+    if kept < before:
+        notice(f"{before - kept:,} {word} have no {column} and were left out.")
+    record_dropped("unlabelled", before, kept, column=column)
 
 
 def _read_donors(obs: pd.DataFrame, column: str | None, word: str) -> pd.Categorical:

@@ -9,10 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from genekin.designs.relabelling import relabelled_signs
+from genekin.designs.relabelling import FEWEST_RELABELLINGS, relabelled_signs
 
-# With fewer relabellings than this beside the real one, their p could never reach 0.05, so they set no floor on q.
-_FEWEST_RELABELLINGS = 19
 # The best q of a relabelling is sought at this many ranks, evenly spaced on a log scale.
 _SOUGHT_RANKS = 30
 # Half the prior's degrees of freedom is interpolated on this grid. It falls, so that its trigamma rises.
@@ -89,7 +87,7 @@ def relabelling_floor(donors: DonorValues, rng: np.random.Generator) -> float:
     The floor is 0 if the donors are too few to have 19 other labellings, as 5 paired donors are, or 3 against 3.
     """
     relabellings = relabelled_signs(donors.signs, donors.paired, rng)
-    if len(relabellings) < _FEWEST_RELABELLINGS:
+    if len(relabellings) < FEWEST_RELABELLINGS:
         return 0.0
     ranks = np.unique(np.geomspace(1, donors.values.shape[1], _SOUGHT_RANKS).astype(int))
     real = _best_q(donors, ranks)

@@ -16,6 +16,8 @@ import pandas as pd
 
 from genekin.designs.units import Kind
 
+# With fewer relabellings than this beside the real one, their p could never reach 0.05, so they set no floor on q.
+FEWEST_RELABELLINGS = 19
 # The most relabellings of two sides. They are few, since each repeats a test of very many hypotheses.
 _MOST_SIGN_DRAWS = 200
 # Donors' labels are listed in every order up to this many orders, which is that of seven unpaired donors.
@@ -36,6 +38,14 @@ def relabelled_signs(signs: np.ndarray, paired: bool, rng: np.random.Generator) 
     # Of two mirror images, keep the one in which the first donor has +1.
     distinct = np.unique(candidates * candidates[:, :1], axis=0)
     is_real = np.abs(distinct @ signs) == donor_count
+    return distinct[~is_real]
+
+
+def shuffled_traits(trait: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return relabellings x donors, in which the donors' values of a trait change places. The real one is left out."""
+    distinct = np.unique(rng.permuted(np.tile(trait, (_MOST_SIGN_DRAWS, 1)), axis=1), axis=0)
+    # Evenly spaced values in reverse give the same two-sided test as the real ones.
+    is_real = np.isclose(np.abs((distinct - trait.mean()) @ trait), len(trait) * trait.var())
     return distinct[~is_real]
 
 

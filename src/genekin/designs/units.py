@@ -15,11 +15,13 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from genekin.core.errors import listing
 from genekin.core.journal import notice
 from genekin.core.wording import cells_word
 from genekin.designs.design import Design
+from genekin.designs.keyed import ranks_within
 
 Kind = Literal["paired", "unpaired", "cells", "descriptive"]
 
@@ -27,6 +29,8 @@ Kind = Literal["paired", "unpaired", "cells", "descriptive"]
 UNIT_CELLS = 15
 # From this many donors with two labels, pairing is chosen even if an unpaired test would have more donors.
 _ENOUGH_PAIRED_DONORS = 3
+# A test of scores is paired only if the paired donors number this share of the smaller arm of an unpaired test.
+_LEAST_PAIRED_SHARE = 0.5
 # Where random parts of the cells stand in for donors, there are at most this many.
 _MOST_RANDOM_PARTS = 10
 # The cap on a unit's cells is chosen among this many sizes, evenly spaced on a log scale.
@@ -63,6 +67,10 @@ class Units:
         """Draw cells at random from the largest units, so that all units together have about `most_cells` at most."""
         if self.cell_count <= most_cells:
             return self
+        return self.capped_by(most_cells, rng.random(len(self.unit_of_cell)))
+
+    def capped_by(self, most_cells: int, draws: np.ndarray) -> "Units":
+        """Cap the units as `capped` does, and keep in each the cells with the lowest draws."""
         sizes = self.table["cells"].to_numpy()
         caps = np.unique(np.geomspace(UNIT_CELLS, max(sizes.max(), UNIT_CELLS), _CANDIDATE_CAPS).astype(int))
         totals = np.minimum(sizes, caps[:, None]).sum(axis=1)
@@ -71,7 +79,7 @@ class Units:
         notice(
             f"Tests use at most {cap:,} random {word} of each donor and label: donors limit their power, not {word}."
         )
-        unit_of_cell = np.where(_random_ranks(self.unit_of_cell, rng) < cap, self.unit_of_cell, -1)
+        unit_of_cell = np.where(ranks_within(self.unit_of_cell, draws) < cap, self.unit_of_cell, -1)
         return replace(self, table=self.table.assign(cells=np.minimum(sizes, cap)), unit_of_cell=unit_of_cell)
 
 
@@ -100,34 +108,78 @@ def units_for_correlations(design: Design, rng: np.random.Generator) -> Units | 
     return _in_random_parts(units, rng)
 
 
-def _form_units(design: Design, *, sample_is_enough: bool) -> Units | None:
+def units_for_scores(design: Design) -> Units | None:
+    """Form the units as `units_for_means` does, but do not give up a large cohort for a few paired donors."""
+    return _form_units(design, sample_is_enough=design.assay == "bulk", least_paired_share=_LEAST_PAIRED_SHARE)
+
+
+def all_units(design: Design) -> Units | None:
+    """Form every unit that is large enough, whether or not it has another label beside it. Nothing is paired yet."""
+    is_bulk = design.assay == "bulk"
+    least_cells = 1 if is_bulk else UNIT_CELLS
+    cells = cell_codes(design, sample_is_enough=is_bulk)
+    table = _large_units(cells, least_cells)
+    if table.empty:
+        return None
+    return gathered("descriptive", table.assign(block=table["stratum"]), cells, least_cells, design)
+
+
+def cell_codes(design: Design, *, sample_is_enough: bool) -> pd.DataFrame:
+    """Return the donor, label and stratum of the cells that have all three, indexed by their positions."""
     codes = {"donor": design.donors.codes, "label": design.labels.codes, "stratum": design.strata}
     cells = pd.DataFrame(codes, dtype=np.int64)
     cells = cells[(cells >= 0).all(axis=1)]
     if sample_is_enough and len(design.donors.categories) == 1:
         cells["donor"] = cells.index
-    least_cells = 1 if sample_is_enough else UNIT_CELLS
-    candidates = cells.groupby(_UNIT_KEYS).size().reset_index(name="cells")
-    kind, table = _choose_kind(candidates[candidates["cells"] >= least_cells], design)
-    if table.empty:
-        return None
-    if kind == "cells" and len(design.donors.categories) > 1 and not sample_is_enough:
-        donor = design.donors.categories[table["donor"].iloc[0]]
-        word = cells_word(design.assay)
-        notice(f"Only the donor {donor} has {UNIT_CELLS} {word} of two labels, so only its {word} were compared.")
+    return cells
+
+
+def gathered(kind: Kind, table: pd.DataFrame, cells: pd.DataFrame, least_cells: int, design: Design) -> Units:
+    """Put the cells, which come from `cell_codes`, into the units of the table."""
     keys_of_units = pd.MultiIndex.from_frame(table[_UNIT_KEYS])
     unit_of_cell = np.full(len(design.labels), -1)
     unit_of_cell[cells.index] = keys_of_units.get_indexer(pd.MultiIndex.from_frame(cells))
     return Units(kind, table.reset_index(drop=True), unit_of_cell, least_cells, design)
 
 
-def _choose_kind(candidates: pd.DataFrame, design: Design) -> tuple[Kind, pd.DataFrame]:
+def averager(codes: np.ndarray, count: int | None = None) -> sparse.csc_array:
+    """Return the matrix of `count` x rows that takes rows to the mean of each code. Code -1 is left out.
+
+    Without `count`, the codes go up to the highest that occurs.
+    """
+    sizes = np.maximum(np.bincount(codes[codes >= 0], minlength=count or 0), 1)
+    weights = np.where(codes < 0, 0, 1 / sizes[codes])
+    # Each column has one entry, in the row of its code.
+    places = (np.maximum(codes, 0), np.arange(len(codes) + 1))
+    return sparse.csc_array((weights, *places), shape=(len(sizes), len(codes)))
+
+
+def _large_units(cells: pd.DataFrame, least_cells: int) -> pd.DataFrame:
+    units = cells.groupby(_UNIT_KEYS).size().reset_index(name="cells")
+    return units[units["cells"] >= least_cells]
+
+
+def _form_units(design: Design, *, sample_is_enough: bool, least_paired_share: float = 0) -> Units | None:
+    cells = cell_codes(design, sample_is_enough=sample_is_enough)
+    least_cells = 1 if sample_is_enough else UNIT_CELLS
+    kind, table = _choose_kind(_large_units(cells, least_cells), design, least_paired_share)
+    if table.empty:
+        return None
+    if kind == "cells" and len(design.donors.categories) > 1 and not sample_is_enough:
+        donor = design.donors.categories[table["donor"].iloc[0]]
+        word = cells_word(design.assay)
+        notice(f"Only the donor {donor} has {UNIT_CELLS} {word} of two labels, so only its {word} were compared.")
+    return gathered(kind, table, cells, least_cells, design)
+
+
+def _choose_kind(candidates: pd.DataFrame, design: Design, least_paired_share: float) -> tuple[Kind, pd.DataFrame]:
     """Choose the strongest kind of design that the units allow, and return it with the units that it uses.
 
     The first of these that holds is taken:
 
     1. `paired`, if three donors or more have two labels. Two are enough, unless an unpaired test would have more than
-       two donors in every arm. Donors with one label are left out.
+       two donors in every arm. They must also number `least_paired_share` of the smallest arm's donors. Donors with
+       one label are left out.
     2. `unpaired`, if two arms have several donors. A donor with several labels keeps only its largest.
     3. `cells`, if a single donor has two labels. The other donors are left out.
     4. `descriptive` otherwise.
@@ -137,7 +189,9 @@ def _choose_kind(candidates: pd.DataFrame, design: Design) -> tuple[Kind, pd.Dat
     paired_donors = paired["donor"].nunique()
     donors_of_arm = unpaired.groupby("label")["donor"].nunique()
     arms_are_replicated = (donors_of_arm > 1).sum() > 1
-    unpaired_is_stronger = arms_are_replicated and paired_donors < min(_ENOUGH_PAIRED_DONORS, donors_of_arm.min())
+    smallest_arm = donors_of_arm.min()
+    enough_paired = max(min(_ENOUGH_PAIRED_DONORS, smallest_arm), least_paired_share * smallest_arm)
+    unpaired_is_stronger = arms_are_replicated and paired_donors < enough_paired
     if paired_donors > 1 and not unpaired_is_stronger:
         return "paired", paired
     if arms_are_replicated:
@@ -174,13 +228,8 @@ def _in_random_parts(units: Units, rng: np.random.Generator) -> Units | None:
     parts = min(_MOST_RANDOM_PARTS, smallest_unit_of_block.max() // UNIT_CELLS)
     if parts < 2:
         return units
-    part_of_cell = np.where(units.unit_of_cell < 0, -1, _random_ranks(units.unit_of_cell, rng) % parts)
+    ranks = ranks_within(units.unit_of_cell, rng.random(len(units.unit_of_cell)))
+    part_of_cell = np.where(units.unit_of_cell < 0, -1, ranks % parts)
     donors = pd.Categorical.from_codes(part_of_cell, [f"random part {part + 1}" for part in range(parts)])
     dealt = _form_units(replace(units.design, donors=donors), sample_is_enough=False)
     return None if dealt is None else replace(dealt, kind="cells")
-
-
-def _random_ranks(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Give each item its place, from zero, in a random order of the items that share its code."""
-    draws = pd.Series(rng.random(len(codes)))
-    return draws.groupby(codes).rank(method="first").to_numpy(np.int64) - 1

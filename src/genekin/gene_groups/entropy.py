@@ -1,9 +1,9 @@
 """DiffGE's network entropy, and the part of it that the labels explain. Throughout, f(p) = -p log p."""
 
 import numpy as np
-from scipy import sparse
 from scipy.special import entr
 
+from genekin.designs.units import averager
 from genekin.gene_groups.activity import shares_of
 
 
@@ -36,11 +36,3 @@ def entropy_gap(shares: np.ndarray, labels: np.ndarray, strata: np.ndarray) -> n
     gaps = entr(mean_over_labels @ class_means) - mean_over_labels @ entr(class_means)
     # Only rounding can make a gap negative.
     return np.maximum(gaps.mean(axis=0), 0)
-
-
-def averager(codes: np.ndarray, count: int) -> sparse.csc_array:
-    """Return the matrix of `count` x rows that takes rows to the mean of each code. Code -1 is left out."""
-    sizes = np.maximum(np.bincount(codes[codes >= 0], minlength=count), 1)
-    weights = np.where(codes < 0, 0, 1 / sizes[codes])
-    # Each column has one entry, in the row of its code.
-    return sparse.csc_array((weights, np.maximum(codes, 0), np.arange(len(codes) + 1)), shape=(count, len(codes)))

@@ -10,10 +10,10 @@ from scipy import sparse
 from genekin.core.stats import FDR
 from genekin.designs.depth import match_depth, read_linear
 from genekin.designs.design import Design
-from genekin.designs.units import Kind, Units
+from genekin.designs.units import Kind, Units, averager
 from genekin.expression.cells import Cells
 from genekin.gene_groups.activity import GeneGroups, shares_of
-from genekin.gene_groups.entropy import averager, entropy, entropy_gap
+from genekin.gene_groups.entropy import entropy, entropy_gap
 from genekin.gene_groups.permutation import permutation_test
 
 # The paper selects this share of the groups.
