@@ -7,13 +7,11 @@ pooled into the two sides of a contrast, so the work here is done once for all c
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from genekin.core.errors import listing
-from genekin.core.journal import notice, record_step
+from genekin.core.journal import record_step
 from genekin.core.wording import cells_word
 from genekin.designs.covariates import Covariate, regress_out
-from genekin.designs.design import Design, record_dropped
+from genekin.designs.design import Design, record_dropped, report_lost_donors, report_unlabelled
 from genekin.designs.even_filtering import evenly_filtered
 from genekin.designs.expected_depth import Score, read_depths, scores_at_equal_depth
 from genekin.designs.keyed import keyed_draws
@@ -115,13 +113,9 @@ def _without_missing(design: Design, covariate: Covariate) -> Design:
     if not is_lost.any():
         return design
     kept = replace(design, strata=np.where(is_lost, -1, design.strata))
-    donors = pd.Series(design.donors)
-    lost_donors = sorted(set(donors[is_lost].dropna()) - set(donors[kept.is_compared].dropna()))
-    text = f"{is_lost.sum():,} {cells_word(design.assay)} have no {covariate.column} and were left out of the tests"
-    if lost_donors and design.donor_column:
-        text += f", among them all of {listing(lost_donors)}"
-    notice(f"{text}.")
-    record_dropped("unlabelled", int(design.is_compared.sum()), int(kept.is_compared.sum()), column=covariate.column)
+    word = cells_word(design.assay)
+    report_unlabelled(int(design.is_compared.sum()), int(kept.is_compared.sum()), covariate.column, word)
+    report_lost_donors(design.donors, is_lost, kept.is_compared, covariate.column)
     return kept
 
 

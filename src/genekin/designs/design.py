@@ -54,9 +54,12 @@ class Design:
         strata = _read_strata(obs, within, labels, word)
         column = donor_column(obs, options.donor)
         record_resolved(donor=column or "none")
+        donors = _read_donors(obs, column, word)
+        if trait is not None:
+            report_lost_donors(donors, is_lost=np.isnan(trait), is_kept=~np.isnan(trait), column=groupby)
         return cls(
             labels=labels,
-            donors=_read_donors(obs, column, word),
+            donors=donors,
             strata=strata.codes.astype(np.int64),
             assay=assay,
             groupby=groupby,
@@ -110,10 +113,17 @@ def record_dropped(reason: str, before: int, kept: int, **facts: Any) -> None:
         record_step("drop_cells", reason=reason, dropped=before - kept, kept=kept, **facts)
 
 
+def report_lost_donors(donors: pd.Categorical, is_lost: np.ndarray, is_kept: np.ndarray, column: str) -> None:
+    """Name the donors of which no cell is kept, because they have no value in the column."""
+    lost = np.setdiff1d(donors.codes[is_lost], np.append(donors.codes[is_kept], -1))
+    if len(lost):
+        notice(f"Donors that have no {column} take no part in tests: {listing(donors.categories[lost])}.")
+
+
 def _read_labels(obs: pd.DataFrame, column: str, options: ContrastOptions, word: str) -> pd.Categorical:
     labels = labels_of(obs, column, "--groupby")
     labelled = int((labels.codes >= 0).sum())
-    _report_unlabelled(len(obs), labelled, column, word)
+    report_unlabelled(len(obs), labelled, column, word)
     if len(labels.categories) < 2:
         raise InputError(
             f"--groupby {column} has only the label {listing(labels.categories)}. Give a column with two or more."
@@ -132,7 +142,7 @@ def _read_trait(trait: np.ndarray, column: str, word: str) -> pd.Categorical:
         "--group and --versus."
     )
     has_value = ~np.isnan(trait)
-    _report_unlabelled(len(trait), int(has_value.sum()), column, word)
+    report_unlabelled(len(trait), int(has_value.sum()), column, word)
     return pd.Categorical.from_codes(np.where(has_value, 0, -1), [column])
 
 
@@ -146,11 +156,12 @@ def _read_strata(obs: pd.DataFrame, column: str | None, labels: pd.Categorical, 
         return pd.Categorical.from_codes(np.zeros(len(obs), int), [""])
     strata = labels_of(obs, column, "--within")
     is_labelled = labels.codes >= 0
-    _report_unlabelled(int(is_labelled.sum()), int((strata.codes[is_labelled] >= 0).sum()), column, word)
+    report_unlabelled(int(is_labelled.sum()), int((strata.codes[is_labelled] >= 0).sum()), column, word)
     return strata
 
 
-def _report_unlabelled(before: int, kept: int, column: str, word: str) -> None:
+def report_unlabelled(before: int, kept: int, column: str, word: str) -> None:
+    """Say and record that of `before` cells only `kept` have a value in the column."""
     if kept < before:
         notice(f"{before - kept:,} {word} have no {column} and were left out.")
     record_dropped("unlabelled", before, kept, column=column)

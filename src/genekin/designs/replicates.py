@@ -47,10 +47,11 @@ def choose_replicates(
 def record_design(units: Units, kind: Kind, **facts: Any) -> None:
     """Record who was compared with whom. `kind` is the units' own, or descriptive if they gave no p after all."""
     design = units.design
+    labels = design.labels.categories
     record_step(
         "design",
         groupby=design.groupby,
-        groups=design.labels.categories[np.unique(units.table["label"])],
+        groups=labels if design.trait is not None else labels[np.unique(units.table["label"])],
         kind=kind,
         donor_column=design.donor_column,
         donors=units.donor_count,

@@ -123,6 +123,17 @@ class Design(Step):
     donor_column: str | None = None
     cells: int | None = None  # those that took part
     within: str | None = None
+    is_trait: bool = False  # whether `groupby` was regressed on as a number
+    covariates: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramTests(Step):
+    """The programs' scores were tested in the run's designs."""
+
+    name = "program_tests"
+    programs: int
+    by_stratum: bool  # whether also in each label of --within
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,9 @@
-"""The sentences on who was compared with whom, for `compare` and `groups`."""
+"""The sentences on who was compared with whom, for `compare`, `groups` and `programs`."""
 
 from genekin.core.wording import cells_word
 from genekin.report.methods.phrases import in_brackets, span, with_and
 from genekin.runs.run import Run
-from genekin.runs.steps import Design, DropCells, MatchDepth
+from genekin.runs.steps import Design, DropCells, MatchDepth, ProgramTests
 
 # Why cells were left out, as words to follow their number. The gaps are filled from the step's facts.
 _WITHOUT_A_GROUP = {
@@ -14,11 +14,17 @@ _OUT_OF_THE_TEST = {
     "even_filtering": "so that quality control took the same share of each group",
     "no_donor": "with no {column}",
     "small_unit": "whose replicate had under {least_cells} or no counterpart in another group",
+    "no_counterpart": "whose replicate had no counterpart in another group",
     "capped": "at random, so that no replicate had more than {most_cells:,}",
 }
 _DEPTH_MATCHING = {
     "thinned": "Sequencing depth was matched between the groups by binomial thinning of counts.",
     "implied_counts": "Sequencing depth was matched between the groups by binomial thinning of implied counts.",
+    "expected": (
+        "Sequencing depth was matched between the replicates by taking each log value's expectation under binomial "
+        "thinning of counts."
+    ),
+    "regressed": "To allow for sequencing depth, the log number of detected genes was regressed out of the scores.",
     None: "Sequencing depth was matched between the groups.",
 }
 # More labels than this are counted and not named.
@@ -47,6 +53,35 @@ def design_sentences(run: Run) -> list[str]:
     return sentences
 
 
+def program_test_sentences(run: Run) -> list[str]:
+    """Describe the tests of programs against --groupby: their designs, and then their statistics."""
+    tests = run.steps_of(ProgramTests)
+    if not tests:
+        return []
+    sentences = [*unlabelled_sentences(run), *design_sentences(run)]
+    designs = run.steps_of(Design)
+    across_donors = [design for design in designs if design.kind in ("paired", "unpaired")]
+    if across_donors:
+        replicates = replicates_of(across_donors[0], cells_word(run.assay))
+        sentences.append(
+            f"Each program's mean scores were tested by weighted least squares across {replicates}, with a two-sided "
+            "t-test."
+        )
+    if any(design.kind == "cells" for design in designs):
+        sentences.append("Without donors as replicates, mean scores were tested by a two-sided t-test across cells.")
+    if all(design.kind == "descriptive" for design in designs):
+        return sentences
+    if tests[0].by_stratum:
+        sentences.append(
+            f"The test was made over all values of {designs[0].within} and in each, and its p-values were joined by "
+            "the weighted Simes rule."
+        )
+    control = f"The false discovery rate over the {tests[0].programs:,} programs was controlled by Benjamini-Hochberg"
+    if across_donors:
+        control += ", and checked against relabelled replicates where those were enough"
+    return [*sentences, f"{control}."]
+
+
 def replicates_of(design: Design, word: str) -> str:
     """What stood as replicates. Bulk samples that name no donor are each taken to be from another one."""
     if design.kind == "cells" or (word == "samples" and design.donor_column is None):
@@ -57,19 +92,25 @@ def replicates_of(design: Design, word: str) -> str:
 def _contrasts(designs: list[Design], word: str) -> str:
     """One sentence for contrasts of one kind. Where there are several, each sets one label against the rest."""
     first = designs[0]
-    if len(designs) == 1:
-        labels = _labels(first.groups)
-    else:
-        labels = f"each of {_labels([design.groups[0] for design in designs])} with the rest"
-    sentence = f"We compared {labels}"
-    if first.groupby:
-        sentence += f" (by {first.groupby})"
+    sentence = f"We regressed the scores on {first.groupby}" if first.is_trait else _compared(designs)
     if first.within:
         sentence += f" within each {first.within}"
     cells = [design.cells for design in designs if design.cells is not None]
     if cells:
         sentence += f", in {span(cells)} {word}"
-    return f"{sentence}, {_pairing(designs, word)}."
+    sentence += f", {_pairing(designs, word)}"
+    if first.covariates:
+        sentence += f", adjusting for {with_and(first.covariates)}"
+    return f"{sentence}."
+
+
+def _compared(designs: list[Design]) -> str:
+    first = designs[0]
+    if len(designs) == 1:
+        labels = _labels(first.groups)
+    else:
+        labels = f"each of {_labels([design.groups[0] for design in designs])} with the rest"
+    return f"We compared {labels} (by {first.groupby})" if first.groupby else f"We compared {labels}"
 
 
 def _labels(labels: list[str]) -> str:
@@ -82,6 +123,10 @@ def _pairing(designs: list[Design], word: str) -> str:
     if first.donor_column:
         donors += in_brackets([f"column {first.donor_column}"])
     match first.kind:
+        case "paired" if first.is_trait:
+            return f"with a slope in each of {donors}"
+        case "unpaired" if first.is_trait:
+            return f"across {donors}"
         case "paired":
             return f"paired within {donors}"
         case "unpaired":
