@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from genekin.knowledge.ontology import incidence
 
 # A download of STRING keeps the links of this combined score or more, which STRING calls medium confidence.
 LOWEST_STORED_SCORE = 400
+_REMEDY = "Give a fuller network of this species with --ppi."
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,20 @@ class Proteins:
 
     def adjacency(self, genes: pd.Index) -> sparse.csr_array:
         """The symmetric adjacency matrix of these genes."""
-        ends = genes.get_indexer(self.genes).astype(np.int32)[self.edges]
-        ends = ends[(ends >= 0).all(axis=1) & (ends[:, 0] != ends[:, 1])]
-        if len(ends) == 0:
-            raise InputError(
-                "No edge of the protein network joins the kept genes. Give a fuller network of this species with --ppi."
-            )
+        ends = self._ends_in(genes)
+        ends = ends[(ends >= 0).all(axis=1)]
         return incidence(ends.ravel(), ends[:, ::-1].ravel(), (len(genes), len(genes)))
+
+    def require_joining(self, genes: pd.Index) -> Self:
+        """Refuse a network that has no edge between two of these kept genes, and return any other."""
+        if not (self._ends_in(genes) >= 0).all(axis=1).any():
+            raise InputError(f"No edge of the protein network joins the kept genes. {_REMEDY}")
+        return self
+
+    def require_touching(self, genes: pd.Index, kind: str) -> None:
+        """Refuse a network in which none of these genes has an edge. `kind` describes them, as "kept" does."""
+        if not (self._ends_in(genes) >= 0).any():
+            raise InputError(f"No edge of the protein network touches any of the {kind} genes. {_REMEDY}")
 
     def size(self) -> dict[str, int]:
         """The numbers of `genes` that have an edge and of `edges`, with each pair of different genes counted once."""
@@ -47,6 +56,11 @@ class Proteins:
         ends = np.diff(pairs.indptr) + np.bincount(pairs.indices, minlength=len(self.genes))
         # An edge from a gene to itself gives it two ends, and does not count.
         return {"genes": int((ends > 2 * has_itself).sum()), "edges": int(pairs.nnz - has_itself.sum())}
+
+    def _ends_in(self, genes: pd.Index) -> np.ndarray:
+        """The edges between different genes, with each end as its position in `genes`, or -1."""
+        edges = self.edges[self.edges[:, 0] != self.edges[:, 1]]
+        return genes.get_indexer(self.genes).astype(np.int32)[edges]
 
 
 def protein_network(options: ProteinOptions, species: str) -> Proteins:

@@ -61,7 +61,7 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
         if options.reference is not None:
             reference = read_symbols(options.reference, cells.species, "the reference")
 
-    adjacency = proteins.adjacency(cells.genes.index)
+    adjacency = proteins.require_joining(cells.genes.index).adjacency(cells.genes.index)
     check_grouping(cells, adjacency)
     _describe_network(adjacency)
     search = GroupSearch(cells, design, adjacency, _grouping(options), options)

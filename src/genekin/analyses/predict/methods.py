@@ -24,6 +24,7 @@ from genekin.prediction.model.labels import TrainingLabels, membership
 from genekin.prediction.model.listing import Listing
 from genekin.prediction.model.reference import Reference
 from genekin.prediction.shortlist import VoteShortlist
+from genekin.prediction.sources.protein_networks import ProteinNetworks
 from genekin.prediction.sources.source import ReferenceSource
 from genekin.prediction.voting import ScoreSink, Voters, Voting
 from genekin.runs.predictions import INFERRED, KNOWN, KNOWN_OTHERWISE, NEW
@@ -87,6 +88,8 @@ def by_model(
         # First, so that the memory of a new fit is free again before the cells are correlated.
         with timed("reference"):
             genes = genes.append(pd.Index(requested, dtype=object).difference(genes))
+            if options.ppi is not None:
+                _check_own_network(sources, genes, all_annotations.genes)
             reference = Reference(sources, task, gold, all_annotations, genes)
     # One pass over the cells serves voting and the model, though their batches may differ.
     similarities = Similarities(cells, voting_batches(cells, options))
@@ -124,6 +127,15 @@ def by_model(
         candidates=_with_status(listed.candidates, is_known, is_inferred, is_experimental).drop(columns="known"),
         partner_columns=[source.column for source in sources],
     )
+
+
+def _check_own_network(sources: list[ReferenceSource], predicted: pd.Index, annotated: pd.Index) -> None:
+    """A network can carry functions only from annotated genes to those that are predicted, so it needs both."""
+    for source in sources:
+        if isinstance(source, ProteinNetworks):
+            for network in source.networks:
+                network.proteins.require_touching(predicted, "kept")
+                network.proteins.require_touching(annotated, "annotated")
 
 
 def _with_status(
