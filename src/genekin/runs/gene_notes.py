@@ -17,6 +17,7 @@ _NOT_IDENTIFIED = {
     "ambiguous name": "This name fits several genes. Give the current symbol or an Ensembl id.",
     "no ortholog": "It has no known ortholog in the species of this data.",
 }
+WHY_ABSENT = _NOT_EXPRESSED | _NOT_IDENTIFIED
 _REFERENCE_ALONE = "Its predictions come from the reference alone, and say nothing of this tissue."
 _NO_REFERENCE = "This run used no reference, so it has no prediction."
 _NOTHING_LIKELY = "The evidence makes no specific function likely enough to list."
@@ -48,7 +49,7 @@ def gene_notes(run: Run, hits: pd.DataFrame | None = None) -> pd.Series:
     has_known = genes.isin(run.tables["known"]["gene"].unique() if "known" in run.tables else [])
     is_unanswered = is_identified & ~is_predicted & ~has_known
 
-    absence = status.map(_NOT_EXPRESSED | _NOT_IDENTIFIED).fillna("")
+    absence = status.map(WHY_ABSENT).fillna("")
     if uses_reference(run):
         answer = np.select([is_predicted & ~is_kept, is_unanswered], [_REFERENCE_ALONE, _NOTHING_LIKELY], "")
     else:

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genekin.analyses.common.named_genes import in_kept_cells, match_names, why_not_kept
 from genekin.core.journal import notice
-from genekin.core.species import SPECIES
 from genekin.expression.cells import Cells
 from genekin.expression.labels import labels_of
 from genekin.expression.moments import Moments
-from genekin.knowledge.names import AMBIGUOUS, UNKNOWN, gene_names, likely_species, symbols_in
 from genekin.networks.network import Rows
 from genekin.runs.gene_notes import gene_notes, hit_names
 from genekin.runs.predictions import EVIDENCE, known_status, statuses, uses_reference
@@ -26,14 +25,8 @@ _LEAST_KIN = 0.1
 
 
 def match_hits(names: list[str], everything: Cells) -> pd.DataFrame:
-    """Columns input_name, gene, and the status that the name has if it is not in the data."""
-    kinds = gene_names(likely_species(names, everything.species)).match(names).kinds
-    symbols = pd.Series(symbols_in(everything.species, names, "The --genes list is"))
-    as_in_data = pd.Series(everything.genes.index, everything.genes["input_name"])
-    symbols = pd.Series(names).map(as_in_data[~as_in_data.index.duplicated()]).fillna(symbols)
-    reasons = [kinds == AMBIGUOUS, (kinds == UNKNOWN) & (everything.species in SPECIES), symbols.isna()]
-    status = np.select(reasons, ["ambiguous name", "unknown name", "no ortholog"], "not in the data")
-    return pd.DataFrame({"input_name": names, "gene": symbols.fillna(""), "status": status})
+    """Match the names of a screen to the genes of the data, as `match_names` does."""
+    return match_names(names, everything.species, everything.genes["input_name"])
 
 
 def hits_table(
@@ -41,15 +34,15 @@ def hits_table(
 ) -> pd.DataFrame:
     """Give each name a row: what became of it, where it is expressed, its functions and their evidence, and its kin."""
     present = pd.Index(hits["gene"][hits["gene"].isin(everything.genes.index)].unique())
-    facts = _expression(everything.take(np.isin(everything.rows, kept.rows)).with_genes(present), groupby)
-    facts["status"] = np.where(facts["detected"] > 0, "detected in too few cells", "not detected")
+    facts = _expression(in_kept_cells(everything, kept, present), groupby)
+    facts["status"] = why_not_kept(facts["detected"])
     in_network = present[present.isin(kept.genes.index)]
     is_predicted = in_network.isin(run.tables["predictions"]["gene"])
     facts.loc[in_network, "status"] = np.where(is_predicted, "predicted", "kept, no prediction")
     facts["kin"] = _kin(kept, in_network, rows)
     table = hits[["input_name", "gene"]].join(facts, on="gene").join(_functions(run, hits["gene"]), on="gene")
     table["status"] = table["status"].fillna(hits["status"])
-    table["note"] = hit_names(table).map(gene_notes(run, table))
+    table["note"] = hit_names(table).map(gene_notes(run, table)) + hits["suggestion"]
     counts = [f"{count} {status}" for status, count in table["status"].value_counts().items()]
     notice(f"--genes: {', '.join(counts)}.")
     texts = ["expressed_in", "functions", "kin", "note", "evidence"]
