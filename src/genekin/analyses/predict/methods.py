@@ -28,6 +28,7 @@ from genekin.prediction.sources.protein_networks import ProteinNetworks
 from genekin.prediction.sources.source import ReferenceSource
 from genekin.prediction.voting import ScoreSink, Voters, Voting
 from genekin.runs.predictions import INFERRED, KNOWN, KNOWN_OTHERWISE, NEW
+from genekin.similar_genes.coexpression import CORRELATION_NETWORKS, coordinates_table
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Outcome:
     baselines: dict[str, Evaluation]
     predictions: pd.DataFrame
     similarity: Rows  # what the co-expressed genes are read from
+    coordinates: pd.DataFrame | None  # for `similar`, if the similarities are correlations
     absolute: bool = False  # whether a negative similarity counts as much as a positive one
     scores: np.ndarray | None = None  # kept genes x terms, if they are to be saved
     known: pd.DataFrame | None = None
@@ -68,7 +70,16 @@ def by_voting(cells: Cells, task: Task, options: PredictOptions) -> Outcome:
     listed = listed.assign(
         known=task.sets.has(listed["gene"].to_numpy(), listed["term"].to_numpy()), is_coexpressed=True
     )
-    return Outcome(task.sets.genes, {"vote": vote}, baselines, listed, network.rows, network.absolute, saved)
+    return Outcome(
+        genes=task.sets.genes,
+        evaluations={"vote": vote},
+        baselines=baselines,
+        predictions=listed,
+        similarity=network.rows,
+        coordinates=coordinates_table(network.rows, cells) if options.network in CORRELATION_NETWORKS else None,
+        absolute=network.absolute,
+        scores=saved,
+    )
 
 
 def by_model(
@@ -116,12 +127,14 @@ def by_model(
     is_inferred = membership(all_annotations, genes, terms)
     # The user's own sets have no hierarchy, and no evidence codes.
     is_experimental = options.evidence is None and gold.parents.nnz > 0
+    similarity = square_rows(model.expression.correlation)
     return Outcome(
         genes=genes,
         evaluations=evaluations,
         baselines=baselines,
         predictions=_with_status(listed.predictions, is_known, is_inferred, is_experimental),
-        similarity=square_rows(model.expression.correlation),
+        similarity=similarity,
+        coordinates=coordinates_table(similarity, cells),
         scores=saved,
         known=listed.known,
         candidates=_with_status(listed.candidates, is_known, is_inferred, is_experimental).drop(columns="known"),

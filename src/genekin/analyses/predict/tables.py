@@ -54,6 +54,8 @@ def pair_tables(outcome: Outcome, task: Task) -> PairTables:
         "neighbours": with_names(evidence.neighbours, task.sets),
         "support": with_names(support_table, task.sets),
     }
+    if outcome.coordinates is not None:
+        details["coordinates"] = outcome.coordinates
     if outcome.candidates is not None:
         details["candidates"] = outcome.candidates.assign(
             gene=pd.Categorical.from_codes(outcome.candidates["gene"], outcome.genes),
