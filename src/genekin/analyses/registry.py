@@ -73,6 +73,7 @@ COMMANDS = (
         variant_of="predict",
     ),
     Command("predict", options.PredictOptions, "Predict the functions of every gene, and evaluate them."),
+    Command("similar", options.SimilarOptions, "Find more genes like these, in expression data or a predict run."),
     Command(
         "network",
         options.NetworkOptions,

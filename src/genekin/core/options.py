@@ -29,6 +29,8 @@ UNITS = ("auto", "counts", "tpm", "fpkm", "log")
 EXPERIMENTAL_EVIDENCE = "EXP,IDA,IMP,IGI,IEP,TAS,IC"
 # No draw or evaluated group may be smaller: a correlation over fewer cells means nothing.
 _FEWEST_CELLS = 5
+# The most genes in one query of `similar`.
+MOST_SEEDS = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,11 +123,40 @@ class ProteinOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CoexpressionOptions(InputOptions):
+class EvidenceOptions(ProteinOptions):
+    """Which reference evidence is joined with the user's expression."""
+
+    expression_only: bool = option(False, "Use your expression alone, without reference evidence.", "flag")
+    with_ppi: bool | None = option(
+        None, "Whether protein networks are among the evidence. Default: they are.", "flag", off_flag="--no-ppi"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        wanted = self.network_flag()
+        if wanted and (self.expression_only or self.with_ppi is False):
+            against = "--expression-only" if self.expression_only else "--no-ppi"
+            raise InputError(f"{against} uses no protein network. Leave out either that or {wanted}.")
+
+    def network_flag(self) -> str | None:
+        """The option by which the user asked for a protein network, if any."""
+        if self.ppi is not None:
+            return "--ppi"
+        return "--with-ppi" if self.with_ppi else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchOptions(InputOptions):
+    """Within which batches co-expression is taken."""
+
+    batch: str | None = option(None, "Take co-expression within these batches.", metavar="COLUMN|none")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoexpressionOptions(BatchOptions):
     """How a co-expression network is built."""
 
     network: str = option("pearson", "Network to build and vote on.", choices=NETWORKS, metavar="KIND")
-    batch: str | None = option(None, "Take co-expression within these batches.", metavar="COLUMN|none")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,29 +167,34 @@ class NetworkOptions(CoexpressionOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictOptions(KnowledgeOptions, ProteinOptions, CoexpressionOptions):
+class PredictOptions(EvidenceOptions, KnowledgeOptions, CoexpressionOptions):
     """The options of `predict` and `demo`."""
 
     method: str = choice("How to predict: the calibrated model, or neighbor voting.", "model", "vote")
     genes: Any = option(
         None, "Genes to keep wherever the data allows, and to report in hits.tsv.", "source", metavar="LIST"
     )
-    expression_only: bool = option(False, "Predict from your expression alone, without reference evidence.", "flag")
-    with_ppi: bool | None = option(
-        None, "Whether the model uses protein networks. Default: it does.", "flag", off_flag="--no-ppi"
-    )
     save_scores: bool = option(False, "Keep every gene's score for every term (scores.h5ad).", "flag")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.with_ppi and self.ppi is None:
-            return
-        wanted = "--with-ppi" if self.ppi is None else "--ppi"
-        if self.method == "vote":
+        wanted = self.network_flag()
+        if wanted and self.method == "vote":
             raise InputError(f"Voting does not use a protein network. Give --method model, or leave out {wanted}.")
-        if self.expression_only or self.with_ppi is False:
-            against = "--expression-only" if self.expression_only else "--no-ppi"
-            raise InputError(f"{against} uses no protein network. Leave out either that or {wanted}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarOptions(EvidenceOptions, BatchOptions):
+    """The options of `similar`."""
+
+    genes: Any = option(
+        None, f"The seeds: a list of 1 to {MOST_SEEDS} genes, or a GMT of such lists.", "source", metavar="LIST|GMT"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.genes is None:
+            raise InputError("There are no seeds. Name the genes that you know with --genes.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,14 @@ import pandas as pd
 
 from genekin.core.errors import InputError
 from genekin.core.journal import about, notice, record_resolved, record_step
-from genekin.core.options import CoexpressionOptions, PredictOptions, StudyOptions, SweepOptions
+from genekin.core.options import (
+    BatchOptions,
+    CoexpressionOptions,
+    PredictOptions,
+    SimilarOptions,
+    StudyOptions,
+    SweepOptions,
+)
 from genekin.core.wording import cells_word
 from genekin.expression.cells import Cells
 from genekin.expression.labels import donor_column, labels_of
@@ -24,16 +31,22 @@ from genekin.expression.labels import donor_column, labels_of
 _CELLS_PER_DONOR = 5
 # With fewer cells than this for each batch of --batch, most are alone in theirs, and centring leaves only zeros.
 _CELLS_PER_BATCH = 2
+# The methods that take the donors of single cells as batches, each with what the user is told of that.
+_WITHIN_DONORS = {
+    "model": "The model takes co-expression within each; voting pools them, as published. --batch overrides both.",
+    "similar": "Co-expression is taken within each. --batch overrides that.",
+}
 
 
-def with_batches(cells: Cells, options: CoexpressionOptions) -> Cells:
+def with_batches(cells: Cells, options: BatchOptions) -> Cells:
     """The cells with the batches of the run's method, which every group or draw of them then keeps."""
     methods = _methods(options)
-    donors = donor_column(cells.obs, options.donor) if "model" in methods else None
+    within_donors = [method for method in methods if method in _WITHIN_DONORS]
+    donors = donor_column(cells.obs, options.donor) if within_donors else None
     if options.batch is None and donors is not None and cells.scale.assay != "bulk":
         column: str | None = donors
-        codes = _donor_codes(cells.obs, donors)
-        used_by = ["model"]
+        codes = _donor_codes(cells.obs, donors, _WITHIN_DONORS[within_donors[0]])
+        used_by = within_donors
     else:
         column = options.batch
         codes = _batch_codes(cells.obs, column, cells.scale.assay)
@@ -66,8 +79,10 @@ def each_with_batches(datasets: dict[str, Cells], options: StudyOptions) -> dict
     return batched
 
 
-def _methods(options: CoexpressionOptions) -> list[str]:
+def _methods(options: BatchOptions) -> list[str]:
     """What the run uses co-expression for."""
+    if isinstance(options, SimilarOptions):
+        return ["similar"]
     if not isinstance(options, PredictOptions | StudyOptions):
         return ["network"]
     # `predict` reports voting beside the model, and a sweep over networks votes on each of them.
@@ -93,13 +108,10 @@ def _batch_codes(obs: pd.DataFrame, column: str | None, assay: str) -> np.ndarra
     return codes
 
 
-def _donor_codes(obs: pd.DataFrame, column: str) -> np.ndarray | None:
+def _donor_codes(obs: pd.DataFrame, column: str, consequence: str) -> np.ndarray | None:
     """Each cell's donor, or None if there is only one or they have too few cells to serve as batches."""
     codes, donors = pd.factorize(labels_of(obs, column, "--donor").codes)
     if len(donors) == 1 or len(codes) < _CELLS_PER_DONOR * len(donors):
         return None
-    notice(
-        f"Donors are in the column {column!r} ({len(donors):,}). The model takes co-expression within each; "
-        "voting pools them, as published. --batch overrides both."
-    )
+    notice(f"Donors are in the column {column!r} ({len(donors):,}). {consequence}")
     return codes

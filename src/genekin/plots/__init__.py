@@ -7,10 +7,11 @@ from genekin.plots.enrichment import bubbles, pathways
 from genekin.plots.gene_groups import activity, roc, stability
 from genekin.plots.go_graph import dag
 from genekin.plots.protein_ring import group_network
+from genekin.plots.similar_genes import candidates, seeds
 from genekin.plots.sweeps import by_cells, by_network
 
 __all__ = [
-    "activity", "bubbles", "by_cells", "by_donor", "by_network", "calibration", "dag", "group_network", "overlap",
-    "pathways", "per_gene", "per_term", "precision_recall", "recalled_genes", "roc", "ru_mi", "specificity",
-    "stability", "volcano",
+    "activity", "bubbles", "by_cells", "by_donor", "by_network", "calibration", "candidates", "dag", "group_network",
+    "overlap", "pathways", "per_gene", "per_term", "precision_recall", "recalled_genes", "roc", "ru_mi", "seeds",
+    "specificity", "stability", "volcano",
 ]  # fmt: skip

@@ -35,9 +35,8 @@ def gather_evidence(
         term_of_pair = terms[first:last].astype(np.int64)
         strengths = np.abs(rows) if absolute else rows
         supporters = top_members(strengths, row_of_pair, term_of_pair, members.indptr, members.indices, SUPPORTERS)
-        neighbours, correlations = nearest(rows, NEIGHBOURS, absolute)
         return Evidence(
-            neighbours=_long_table("gene", span.start, neighbours, correlations),
+            neighbours=neighbours_in(rows, span.start, absolute),
             support=_long_table("row", first, supporters, rows[row_of_pair[:, None], supporters]),
         )
 
@@ -46,6 +45,12 @@ def gather_evidence(
         neighbours=pd.concat([part.neighbours for part in parts], ignore_index=True),
         support=pd.concat([part.support for part in parts], ignore_index=True),
     )
+
+
+def neighbours_in(rows: np.ndarray, first_gene: int = 0, absolute: bool = False) -> pd.DataFrame:
+    """List the nearest neighbours in these rows of similarities, of which the first is that of `first_gene`."""
+    neighbours, correlations = nearest(rows, NEIGHBOURS, absolute)
+    return _long_table("gene", first_gene, neighbours, correlations)
 
 
 def _long_table(key: str, first: int, found: np.ndarray, correlations: np.ndarray) -> pd.DataFrame:

@@ -183,6 +183,17 @@ class Enrichment(Step):
     collections: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Similar(Step):
+    """Genes were ranked by their likeness to seeds, and the seeds tested against random sets."""
+
+    name = "similar"
+    sources: list[str]
+    dimensions: int  # of the genes' coordinates; 0 if there were only nearest neighbours
+    random_sets: int
+    from_run: str | None = None  # the method of the predict run that gave the co-expression, if one did
+
+
 def check_steps(records: list[dict[str, Any]]) -> None:
     """Raise KeyError or TypeError if an entry is not a step, or lacks a fact that every step of its kind has."""
     kinds = {kind.name: kind for kind in Step.__subclasses__()}

@@ -78,8 +78,8 @@ class Expression:
     def __init__(self, similarity: Triangle, cells: Cells, task: Task, seed: int) -> None:
         self._task = task
         self._nearest = min(_NEAREST, max(len(task.training) // 10, 3))
-        self._least_correlation = np.float32(np.tanh(_STANDARD_ERRORS / np.sqrt(max(len(cells) - 3, 1))))
-        self.correlation = _square_correlation(similarity, cells)
+        self._least_correlation = least_correlation(len(cells))
+        self.correlation = square_correlation(similarity, cells)
         embedding = embed(self.correlation, cells.genes.index, seed)
         self._common = embedding.loadings[:, :_COMMON_FACTORS]
         self._common_of_training = np.ascontiguousarray(self._common[task.training].T)
@@ -127,7 +127,12 @@ class Expression:
         return total
 
 
-def _square_correlation(similarity: Triangle, cells: Cells) -> np.ndarray:
+def least_correlation(cell_count: int) -> np.float32:
+    """The lowest correlation that is beyond chance in so many cells."""
+    return np.float32(np.tanh(_STANDARD_ERRORS / np.sqrt(max(cell_count - 3, 1))))
+
+
+def square_correlation(similarity: Triangle, cells: Cells) -> np.ndarray:
     """The whole matrix, free of copy number, and zero where a pair has no correlation."""
     correlation = similarity.square(diagonal=1)
     similarity.by_rows(lambda span: np.copyto(correlation[span], 0, where=np.isnan(correlation[span])))

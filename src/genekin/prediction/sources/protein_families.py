@@ -36,9 +36,15 @@ class ProteinFamilies:
         kinds = self.families.values()
         return [array for own in kinds for array in (own.genes.to_numpy(str), own.members.indptr, own.members.indices)]
 
+    def vectors(self, genes: pd.Index) -> sparse.csr_array:
+        """Genes x families, such that the product of two genes' rows is the kernel."""
+        # A family's rarity is judged among all genes, whichever are asked for.
+        everyone = genes.append(self.genes.difference(genes))
+        parts = [_unit_vectors(own, everyone) * np.sqrt(_WEIGHTS[kind]) for kind, own in self.families.items()]
+        return sparse.hstack(parts, format="csr", dtype=np.float32)[: len(genes)]
+
     def on(self, genes: pd.Index, training_count: int) -> "_Cosines":
-        parts = [_unit_vectors(own, genes) * np.sqrt(_WEIGHTS[kind]) for kind, own in self.families.items()]
-        vectors = sparse.hstack(parts, format="csr", dtype=np.float32)
+        vectors = self.vectors(genes)
         return _Cosines(vectors, vectors[:training_count].T.tocsr())
 
 

@@ -70,7 +70,7 @@ class _Walk:
         adjacency = network.proteins.adjacency(genes)
         self._training = slice(0, training_count)
         self.links = adjacency[:, self._training]
-        self._step = _step(adjacency, network.self_loop)
+        self._step = walk_step(adjacency, network.self_loop)
         self._walk = PanelMultiplier(self._step)
         # The diagonal of S^2 is the squared length of each row of S, and that of S^4 likewise of S^2.
         self._near_factors = _inverse_root(self._step.power(2).sum(axis=1))
@@ -105,7 +105,7 @@ class _Walks:
         return np.logical_or.reduce([walk.links[genes].toarray() for walk in self.walks])
 
 
-def _step(adjacency: sparse.csr_array, self_loop: float) -> sparse.csr_array:
+def walk_step(adjacency: sparse.csr_array, self_loop: float) -> sparse.csr_array:
     """S. A node without an edge gets no self-loop, so that it is like no other."""
     is_linked = np.diff(adjacency.indptr) > 0
     step = adjacency + sparse.diags_array((self_loop * is_linked).astype(np.float32))

@@ -90,11 +90,11 @@ def _batch_sentences(run: Run, method: str) -> list[str]:
 def _copy_number_sentences(run: Run) -> list[str]:
     """`predict` fits one model, and records what it found. The other commands fit many, and each decides for itself."""
     if run.command == "predict":
-        return [_copy_number_sentence(step) for step in run.steps_of(CopyNumber)]
+        return [copy_number_sentence(step) for step in run.steps_of(CopyNumber)]
     return ["Each model regressed out copy number only if its genes' nearest neighbours showed it."]
 
 
-def _copy_number_sentence(step: CopyNumber) -> str:
+def copy_number_sentence(step: CopyNumber) -> str:
     sign = (
         f"{step.own_chromosome_share:.0%} of genes' nearest neighbours were on their own chromosome "
         f"(chance is {step.chance:.0%})"

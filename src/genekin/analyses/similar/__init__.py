@@ -1,0 +1,1 @@
+"""More genes like some seeds."""

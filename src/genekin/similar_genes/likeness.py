@@ -1,0 +1,129 @@
+"""How alike two genes are, by each kind of evidence.
+
+Each kind gives every gene a profile, and two genes' likeness is the product of their profiles. The kinds' weights are
+inside the profiles, so that likeness by all the evidence is a plain sum. The weights were chosen on GO and Reactome
+sets in `kang_8donors`, `brca_wu` and `tcga_coadread`. Learning them from each query's seeds did no better.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genekin.core.linear import unit_rows
+from genekin.prediction.sources.expression import least_correlation
+from genekin.prediction.sources.protein_families import ProteinFamilies
+from genekin.prediction.sources.protein_networks import ProteinNetworks, walk_step
+from genekin.prediction.sources.source import ReferenceSource
+from genekin.similar_genes.coexpression import Coexpression
+
+# What shared coordinates and shared nearest neighbours weigh. Known pathways favour the protein networks, so these are
+# as high as they can be before fewer of a pathway's genes are found.
+_COORDINATES_WEIGHT = 0.15
+_NEIGHBOURS_WEIGHT = 0.3
+# The first network is STRING or the user's own. The second, of single experiments, is the noisier.
+_NETWORK_WEIGHTS = (1, 0.5)
+_FAMILIES_WEIGHT = 0.3
+# Two genes that are not nearest neighbours are still called co-expressed if their coordinates have this cosine.
+_COEXPRESSED_COSINE = 0.7
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """One kind of evidence. Genes are positions, and a gene's profile is its row of both matrices together."""
+
+    name: str
+    sparse_profiles: sparse.csr_array
+    dense_profiles: np.ndarray
+    links: sparse.csr_array  # genes x anything: a row's entries are the partners or families known for its gene
+
+    def rows(self, genes: np.ndarray) -> np.ndarray:
+        """The likeness of these genes to all genes."""
+        rows = (self.sparse_profiles[genes] @ self._by_feature).toarray()
+        if self.dense_profiles.size:
+            rows += self.dense_profiles[genes] @ self.dense_profiles.T
+        return rows
+
+    def is_linked(self, genes: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Which pairs, as genes x others, are so plainly linked that one can be named as the other's evidence."""
+        return self.links[others][:, genes].T.toarray()
+
+    @cached_property
+    def _by_feature(self) -> sparse.csr_array:
+        return self.sparse_profiles.T.tocsr()
+
+
+@dataclass(frozen=True)
+class _ByExpression(Likeness):
+    directions: np.ndarray  # the coordinates at unit length; zero for a gene that has no neighbour beyond chance
+
+    def is_linked(self, genes: np.ndarray, others: np.ndarray) -> np.ndarray:
+        cosines = self.directions[genes] @ self.directions[others].T
+        return super().is_linked(genes, others) | (cosines >= _COEXPRESSED_COSINE)
+
+
+@dataclass(frozen=True)
+class _ByFamilies(Likeness):
+    def is_linked(self, genes: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return (self.links[genes] @ self.links[others].T).toarray()
+
+
+def likenesses(coexpression: Coexpression, sources: list[ReferenceSource]) -> list[Likeness]:
+    """The likeness of the tissue's genes by their expression, and then by each reference source."""
+    kinds = [_by_expression(coexpression)]
+    for source in sources:
+        if isinstance(source, ProteinNetworks):
+            kinds.append(_by_networks(source, coexpression.genes.index))
+        elif isinstance(source, ProteinFamilies):
+            kinds.append(_by_families(source, coexpression.genes.index))
+    return kinds
+
+
+def _by_expression(coexpression: Coexpression) -> Likeness:
+    """Genes are alike if they have the same nearest neighbours, and if their coordinates point the same way."""
+    neighbours = coexpression.neighbours.maximum(coexpression.neighbours.T).tocsr()
+    highest = neighbours.max(axis=1).toarray().ravel()
+    # A gene is its own neighbour, and one that is the neighbour of many says less of each.
+    neighbourhoods = neighbours + sparse.diags_array(highest)
+    neighbourhoods = neighbourhoods @ _inverse_roots(neighbourhoods.sum(axis=0))
+    # Without centring, a gene that follows sequencing depth would be like every other.
+    centred = coexpression.coordinates - coexpression.coordinates.mean(axis=0)
+    least = least_correlation(coexpression.cell_count)
+    return _ByExpression(
+        name="expression",
+        sparse_profiles=_at_weight(neighbourhoods, _NEIGHBOURS_WEIGHT),
+        dense_profiles=np.ascontiguousarray(centred * np.sqrt(_COORDINATES_WEIGHT), np.float32),
+        links=neighbours >= least,
+        directions=unit_rows(centred) * (highest >= least)[:, None],
+    )
+
+
+def _by_networks(source: ProteinNetworks, genes: pd.Index) -> Likeness:
+    """Genes are alike if their proteins have the same partners among the tissue's genes, themselves included."""
+    profiles = []
+    links = sparse.csr_array((len(genes), len(genes)), dtype=bool)
+    for network, weight in zip(source.networks, _NETWORK_WEIGHTS, strict=False):
+        adjacency = network.proteins.adjacency(genes)
+        links += adjacency
+        profiles.append(_at_weight(walk_step(adjacency, network.self_loop), weight))
+    return Likeness(source.name, sparse.hstack(profiles, format="csr"), _no_profiles(genes), links)
+
+
+def _by_families(source: ProteinFamilies, genes: pd.Index) -> Likeness:
+    profiles = source.vectors(genes) * np.float32(np.sqrt(_FAMILIES_WEIGHT))
+    return _ByFamilies(source.name, profiles, _no_profiles(genes), profiles.astype(bool))
+
+
+def _at_weight(profiles: sparse.csr_array, weight: float) -> sparse.csr_array:
+    """Scale each row, so that the product of two is their cosine times the weight."""
+    return (_inverse_roots(profiles.power(2).sum(axis=1) / weight) @ profiles).tocsr().astype(np.float32)
+
+
+def _inverse_roots(values: np.ndarray) -> sparse.dia_array:
+    return sparse.diags_array(1 / np.sqrt(np.maximum(values, 1e-12)))
+
+
+def _no_profiles(genes: pd.Index) -> np.ndarray:
+    return np.zeros((len(genes), 0), np.float32)

@@ -1,0 +1,89 @@
+"""Whether seeds are more alike than random genes of their kind.
+
+Abundant genes correlate better than scarce ones, and well-studied proteins have more known partners, so such genes
+look alike whatever they do. The genes are therefore cut into strata of like expression and like numbers of partners
+and families. A random set takes as many genes from each stratum as the seeds have there. This is a permutation test
+within strata: for seeds that are themselves such a draw, p is uniform.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genekin.similar_genes.likeness import Likeness
+from genekin.similar_genes.random_set_loops import summed_likeness
+
+RANDOM_SETS = 999
+# A stratum is halved while both halves would have this many genes. In smaller ones, a large complex would be compared
+# mostly with itself.
+_LEAST_STRATUM = 60
+# Sums that differ by less than this share differ only by the order in which they were added.
+_ROUNDING = 1e-5
+
+
+@dataclass(frozen=True)
+class Coherence:
+    """The mean likeness of two seeds, beside that of random sets."""
+
+    likeness: float
+    likeness_random: float
+    p: float
+
+    @classmethod
+    def of(cls, means: np.ndarray) -> "Coherence":
+        """From the mean likeness within each set, of which the first is the seeds."""
+        as_high = np.count_nonzero(means >= means[0] - _ROUNDING * abs(means[0]))
+        return cls(likeness=float(means[0]), likeness_random=float(means[1:].mean()), p=as_high / len(means))
+
+
+class RandomSets:
+    """Draws sets that are like given seeds. A query's sets do not depend on which other queries there are."""
+
+    def __init__(self, levels: np.ndarray, kinds: list[Likeness], seed: int) -> None:
+        """`levels` is each gene's mean expression. The first of the kinds is expression, and the rest the reference."""
+        self._kinds = kinds
+        self._seed = seed
+        how_well_known = [np.diff(kind.links.indptr) for kind in kinds[1:]]
+        self._strata = _strata(np.arange(len(levels)), [levels, *how_well_known])
+        self._stratum_of = np.empty(len(levels), int)
+        for number, genes in enumerate(self._strata):
+            self._stratum_of[genes] = number
+        self._shuffled: dict[int, np.ndarray] = {}
+
+    def like(self, seeds: np.ndarray) -> np.ndarray:
+        """Random sets x seeds."""
+        strata, counts = np.unique(self._stratum_of[seeds], return_counts=True)
+        return np.hstack([self._shuffles(number)[:, :count] for number, count in zip(strata, counts, strict=True)])
+
+    def test(self, seeds: np.ndarray) -> tuple[Coherence, Coherence]:
+        """Test two or more seeds by all the evidence, and by expression alone."""
+        sets = np.vstack([seeds, self.like(seeds)]).astype(np.int32)
+        means = [_mean_likeness(kind, sets) for kind in self._kinds]
+        return Coherence.of(np.sum(means, axis=0)), Coherence.of(means[0])
+
+    def _shuffles(self, stratum: int) -> np.ndarray:
+        """The stratum's genes in a random order, once for each random set."""
+        if stratum not in self._shuffled:
+            rng = np.random.default_rng([self._seed, stratum])
+            copies = np.tile(self._strata[stratum].astype(np.int32), (RANDOM_SETS, 1))
+            self._shuffled[stratum] = rng.permuted(copies, axis=1)
+        return self._shuffled[stratum]
+
+
+def _strata(genes: np.ndarray, traits: list[np.ndarray]) -> list[np.ndarray]:
+    """Halve the genes at the median of each trait in turn, for as long as they are enough."""
+    if len(genes) < 2 * _LEAST_STRATUM:
+        return [genes]
+    ordered = genes[np.argsort(traits[0][genes], kind="stable")]
+    next_traits = [*traits[1:], traits[0]]
+    return [stratum for half in np.array_split(ordered, 2) for stratum in _strata(half, next_traits)]
+
+
+def _mean_likeness(kind: Likeness, sets: np.ndarray) -> np.ndarray:
+    """The mean likeness of two different genes of each set."""
+    profiles = kind.sparse_profiles
+    sums = summed_likeness(
+        sets, profiles.indptr, profiles.indices, profiles.data, profiles.shape[1], kind.dense_profiles
+    )
+    size = sets.shape[1]
+    return sums / (size * (size - 1) / 2)
