@@ -4,6 +4,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from nulls import as_tpm
 from scipy import sparse, stats
 from synthetic import MODULES, planted_cells
 
@@ -172,12 +173,14 @@ def test_a_mix_of_cell_types_is_no_change(tissue):
 
 
 @pytest.mark.parametrize("groupby", ["kind", "arm", "age", "pseudotime"])
-@pytest.mark.parametrize("unit", ["counts", "log"])
+@pytest.mark.parametrize("unit", ["counts", "log", "tpm"])
 def test_depth_is_no_change(tissue, groupby, unit):
     ranks = tissue.obs[groupby].rank(method="dense")
     adata = thinned(tissue, np.where(ranks > ranks.mean(), 0.5, 1)[:, None])
     if unit == "log":
         adata.X = sparse.csr_matrix(np.log1p(adata.X.toarray() / adata.X.sum(axis=1).A * 1e4))
+    elif unit == "tpm":
+        adata = as_tpm(adata, np.random.default_rng(12))
     arguments = scored(adata, groupby=groupby, unit=unit)
     assert stats.pearsonr(ranks, arguments[1].sum(axis=1)).pvalue < 1e-20
     assert discoveries(program_differences(*arguments)) == []
@@ -298,7 +301,9 @@ AGES = [34, 51, 47, 66, 72, 58, 29]
         ("x", [0.0, 1.0, np.nan], False),
         ("x", [True, False], False),
         ("x", pd.Categorical([0, 6, 24]), False),
+        ("x", pd.Categorical(AGES), False),
         ("x", pd.Categorical(range(30)), False),
+        ("x", pd.Categorical(range(20, 80)), True),
         ("x", [*map(str, range(1, 9)), "X"], False),
         ("leiden", AGES, False),
         ("batch", AGES, False),

@@ -13,7 +13,7 @@ from genekin.core.wording import cells_word
 from genekin.designs.covariates import Covariate, regress_out
 from genekin.designs.design import Design, record_dropped, report_lost_donors, report_unlabelled
 from genekin.designs.even_filtering import evenly_filtered
-from genekin.designs.expected_depth import Score, read_depths, scores_at_equal_depth
+from genekin.designs.expected_depth import Score, scores_at_equal_depth
 from genekin.designs.keyed import keyed_draws
 from genekin.designs.traits import units_for_trait
 from genekin.designs.units import UNIT_CELLS, Units, all_units, averager
@@ -53,17 +53,8 @@ def comparable_scores(
     least_share = _SHARE_OF_CELL_COVARIATE if groups.table["donor"].nunique() > 1 else 0
     of_cells = [covariate for covariate in covariates if covariate.share_within(unit) > least_share]
     of_donors = [covariate for covariate in covariates if not any(covariate is other for other in of_cells)]
-    cells = cells.take(used)
-    depths = read_depths(cells)
-    if depths is None:
-        assert cells.detected_genes is not None
-        record_step("match_depth", how="regressed")
-        adjusted = scores[used]
-        of_cells.append(Covariate.of_numbers(np.log1p(cells.detected_genes), "detected genes", "--covariate"))
-    else:
-        record_step("match_depth", how="expected")
-        adjusted = scores_at_equal_depth(cells, depths, unit, groups.table["stratum"].to_numpy(), score)
-        _restore_scale(adjusted, scores, used, groups)
+    adjusted = scores_at_equal_depth(cells.take(used), unit, groups.table["stratum"].to_numpy(), score)
+    _restore_scale(adjusted, scores, used, groups)
     if of_cells:
         regress_out(adjusted, of_cells, unit, groups.design.strata)
     return ComparableScores(groups, adjusted, of_donors)

@@ -34,7 +34,8 @@ class Covariate:
         """Read a column. Batches are always labels, and the cells without one make a batch of their own."""
         numbers = None if flag == "--batch" else trait_of(obs, column, flag)
         if numbers is not None:
-            return cls.of_numbers(numbers, column, flag)
+            standardised = np.nan_to_num((numbers - np.nanmean(numbers)) / np.nanstd(numbers))
+            return cls(column, flag, sparse.csr_array(standardised[:, None]), is_missing=np.isnan(numbers))
         labels = labels_of(obs, column, flag)
         if len(labels.categories) > MOST_GROUPS:
             raise InputError(
@@ -44,12 +45,6 @@ class Covariate:
         places = (np.arange(len(obs)), labels.codes.astype(np.int32) + 1)
         indicators = sparse.csr_array((np.ones(len(obs)), places), shape=(len(obs), len(labels.categories) + 1))
         return cls(column, flag, indicators, is_missing=(labels.codes < 0) & (flag != "--batch"))
-
-    @classmethod
-    def of_numbers(cls, numbers: np.ndarray, column: str, flag: str) -> "Covariate":
-        """Standardise numbers, among which NaN is missing."""
-        standardised = np.nan_to_num((numbers - np.nanmean(numbers)) / (np.nanstd(numbers) or 1))
-        return cls(column, flag, sparse.csr_array(standardised[:, None]), np.isnan(numbers))
 
     def take(self, positions: np.ndarray) -> "Covariate":
         """Return the covariate of some of the cells."""

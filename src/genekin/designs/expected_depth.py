@@ -2,15 +2,20 @@
 
 A score that is linear in the log values has the expected value that those give, so it can be compared between shallow
 and deep cells with no seed and no added noise. Cells are read a block at a time, and only their scores are kept.
+
+Values that cannot be traced back to molecules, such as TPM, cannot be thinned. But a gene's mean linear value does not
+depend on depth, as its mean log value does. Such cells are therefore scored on linear values, which is also what the
+expected log values come to as the thinning grows extreme.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from genekin.core.journal import record_step
 from genekin.designs.counts import are_whole_counts, smallest_values
 from genekin.designs.depth import matching_rates
 from genekin.expression.cells import Block, Cells
@@ -30,7 +35,7 @@ class CellDepths:
     worth: np.ndarray  # what one molecule adds inside the log
 
 
-def read_depths(cells: Cells) -> CellDepths | None:
+def _read_depths(cells: Cells) -> CellDepths | None:
     """Find each cell's depth, from UMI counts or from values that were normalised from them, or else return None."""
     is_umi_counts = cells.scale.unit == "counts" and cells.scale.assay == "umi"
     molecules = np.ones(len(cells))
@@ -51,26 +56,44 @@ def read_depths(cells: Cells) -> CellDepths | None:
     return CellDepths(molecules, worth) if are_counts.mean() > 0.5 else None
 
 
-def scores_at_equal_depth(
-    cells: Cells, depths: CellDepths, unit: np.ndarray, stratum_of_unit: np.ndarray, score: Score
-) -> np.ndarray:
+def scores_at_equal_depth(cells: Cells, unit: np.ndarray, stratum_of_unit: np.ndarray, score: Score) -> np.ndarray:
     """Return the cells' expected scores if every unit were as shallow as its stratum's shallowest, at each quantile.
 
     The labels play no part in this, so it serves for traits and covariates too, and depth adds no noise among donors.
     """
-    each_unit_apart = pd.DataFrame({"block": stratum_of_unit, "label": np.arange(len(stratum_of_unit))})
-    rates = matching_rates(depths.molecules, unit, each_unit_apart)
-    scores = np.zeros((0, 0), np.float32)
+    depths = _read_depths(cells)
+    if depths is None:
+        record_step("match_depth", how="linear")
+        blocks = _linear_blocks(cells)
+    else:
+        record_step("match_depth", how="expected")
+        each_unit_apart = pd.DataFrame({"block": stratum_of_unit, "label": np.arange(len(stratum_of_unit))})
+        blocks = _thinned_blocks(cells, depths, matching_rates(depths.molecules, unit, each_unit_apart))
+    return np.concatenate([score(values) for values in blocks], dtype=np.float32)
+
+
+def _thinned_blocks(cells: Cells, depths: CellDepths, rates: np.ndarray) -> Iterator[sparse.csr_array]:
     for block in cells.blocks():
         own = CellDepths(depths.molecules[block.span], depths.worth[block.span])
         values = _linear(block, cells.scale)
         values.data = np.rint(values.data / _for_each_value(own.worth, values))
         values.data = expected_logs(values, own, rates[block.span]) / _log_of_base(cells.scale)
-        block_scores = score(values)
-        if not len(scores):
-            scores = np.zeros((len(cells), block_scores.shape[1]), np.float32)
-        scores[block.span] = block_scores
-    return scores
+        yield values
+
+
+def _linear_blocks(cells: Cells) -> Iterator[sparse.csr_array]:
+    """Yield the linear values, each gene scaled to the mean of its log values, so that it keeps its part in a score."""
+    log_sums = np.zeros(len(cells.genes))
+    linear_sums = np.zeros(len(cells.genes))
+    for block in cells.blocks():
+        genes = block.values.indices
+        log_sums += np.bincount(genes, np.maximum(block.values.data, 0), len(log_sums))
+        linear_sums += np.bincount(genes, _linear(block, cells.scale).data, len(log_sums))
+    factors = np.divide(log_sums, linear_sums, out=np.zeros_like(log_sums), where=linear_sums > 0).astype(np.float32)
+    for block in cells.blocks():
+        values = _linear(block, cells.scale)
+        values.data *= factors[values.indices]
+        yield values
 
 
 def expected_logs(counts: sparse.csr_array, depths: CellDepths, rates: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from genekin.expression.labels import check_column, donor_like, named_like_cell_
 
 # A column with at most this many values can serve as labels, even if they are measurements, such as three doses.
 _FEW_VALUES = 5
-# Whole numbers that count up from 0 or 1 are codes, if there are at most this many.
+# Whole numbers that count up from 0 or 1 are codes if there are at most this many, as is a Categorical of numbers.
 _MOST_CODES = 10
 # A column of which this share of the values are numbers is meant to hold numbers.
 _MOSTLY_NUMBERS = 0.8
@@ -56,12 +56,12 @@ def trait_of(obs: pd.DataFrame, column: str, flag: str) -> np.ndarray | None:
     own = obs[column]
     if own.dtype.kind in "iuf":
         numbers = own.to_numpy(float, na_value=np.nan)
-        words = []
+        words: list[str] = []
     else:
         numbers, words = _parsed(own)
     numbers = np.where(np.isfinite(numbers), numbers, np.nan)
     distinct = np.unique(numbers[~np.isnan(numbers)])
-    if _are_labels(distinct, column, isinstance(own.dtype, pd.CategoricalDtype)):
+    if _are_labels(distinct, column, own.dtype):
         return None
     if not words:
         return numbers
@@ -83,13 +83,13 @@ def _parsed(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     return np.append(numbers, np.nan)[codes], words
 
 
-def _are_labels(distinct: np.ndarray, column: str, is_categorical: bool) -> bool:
+def _are_labels(distinct: np.ndarray, column: str, dtype: object) -> bool:
     if len(distinct) <= 2:
         return True
     are_codes = distinct[0] in (0, 1) and bool((np.diff(distinct) == 1).all())
-    if is_categorical and len(distinct) <= _FEW_VALUES:
-        return True
-    if _NAMES_OF_AMOUNTS.fullmatch(column):
-        return False
-    # Saving an AnnData turns text into a Categorical, so that alone does not make sixty ages labels.
-    return are_codes and (is_categorical or len(distinct) <= _MOST_CODES)
+    is_named_like_amounts = bool(_NAMES_OF_AMOUNTS.fullmatch(column))
+    if not isinstance(dtype, pd.CategoricalDtype):
+        return are_codes and len(distinct) <= _MOST_CODES and not is_named_like_amounts
+    # Saving an AnnData turns text into a Categorical, so that says less than a Categorical of numbers does.
+    most_labels = _MOST_CODES if dtype.categories.dtype.kind in "iuf" else _FEW_VALUES
+    return len(distinct) <= most_labels or (are_codes and not is_named_like_amounts)

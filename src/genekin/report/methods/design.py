@@ -24,7 +24,7 @@ _DEPTH_MATCHING = {
         "Sequencing depth was matched between the replicates by taking each log value's expectation under binomial "
         "thinning of counts."
     ),
-    "regressed": "To allow for sequencing depth, the log number of detected genes was regressed out of the scores.",
+    "linear": "For the tests, cells were scored on linear values, whose means do not depend on sequencing depth.",
     None: "Sequencing depth was matched between the groups.",
 }
 # More labels than this are counted and not named.
