@@ -95,12 +95,12 @@ def _with_covariates(means: UnitMeans, units: Units, covariates: list[Covariate]
         elif is_adjustable(replace(means, covariates=own), units.kind):
             raise InputError(
                 f"The covariates {listing(each.column for each in covariates)} together leave nothing of {groupby} to "
-                f"test in {units.donor_count:,} donors. Give fewer with --covariate."
+                "test: they determine it, or the replicates are too few for them. Give fewer with --covariate."
             )
         else:
             raise InputError(
-                f"--covariate {covariate.column} is confounded with {groupby}: in these {units.donor_count:,} donors "
-                "the effect of one cannot be told from that of the other. Leave the covariate out."
+                f"--covariate {covariate.column} is confounded with {groupby}: among these replicates, the effect of "
+                "one cannot be told from that of the other. Leave the covariate out."
             )
     return means, unused
 
