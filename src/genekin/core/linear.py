@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from genekin.core.lanes import LANES, new_panel, panel_product
@@ -93,13 +94,19 @@ def _mirror_upper_triangle(matrix: np.ndarray) -> None:
     each(mirror, spans(len(matrix), _MIRRORED_ROWS))
 
 
+def start_by_name(names: pd.Index, width: int, seed: int) -> np.ndarray:
+    """Return random columns for `leading_eigenvectors`. Each row goes by its name, so their order does not matter."""
+    start = np.random.default_rng(seed).standard_normal((len(names), width), np.float32)
+    return start[np.argsort(np.argsort(names.to_numpy(dtype=object)))]
+
+
 def leading_eigenvectors(
     matrix: np.ndarray, count: int, start: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Approximate the `count` largest eigenvalues of A = diag(weights) @ matrix @ diag(weights), and their vectors.
 
     This is randomised subspace iteration (Halko, Martinsson and Tropp 2011, SIAM Review 53:217). The matrix must be
-    positive semi-definite, and `start` holds somewhat more than `count` random columns. Multiplying those by A again
+    symmetric, with few eigenvalues far below zero, and `start` holds somewhat more than `count` random columns. Multiplying those by A again
     and again turns them towards the leading eigenvectors. With Q an orthonormal basis of the result, the small matrix
     Q' A Q = V diag(values) V' is solved exactly, and the eigenvectors of A are the columns of Q V.
 

@@ -24,6 +24,8 @@ from genekin.expression.source import BLOCK_CELLS, Source
 
 # At most this many blocks are read before they are needed, which bounds the memory that many threads take.
 _MOST_BLOCKS_AHEAD = 8
+# The fields of `Cells` in which quality control leaves a value for each cell.
+_SURVEYED = ("detected_genes", "depth", "sort_key", "label_pass_rate")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,13 @@ class Cells:
     values_per_cell: float = 0  # over all genes, kept or not
     # Set by quality control: the number of genes that each cell detects.
     detected_genes: np.ndarray | None = None
+    # Set by quality control: each cell's raw total.
+    depth: np.ndarray | None = None
+    # Set by quality control: a weighted sum of each cell's log values. Only equal cells tie, so it gives an order that
+    # depends neither on the cells' names nor on their order in the input.
+    sort_key: np.ndarray | None = None
+    # Set by quality control: `genes` as it was before any gene was dropped.
+    surveyed_genes: pd.DataFrame | None = None
     # Set by quality control: for each cell, the share of the cells with its --groupby label that passed.
     label_pass_rate: np.ndarray | None = None
     # Set by `batches.with_batches`: each cell's batch, numbered from zero. None means that all cells are pooled.
@@ -78,8 +87,7 @@ class Cells:
             self,
             rows=self.rows[positions],
             obs=self.obs.iloc[positions],
-            detected_genes=None if self.detected_genes is None else self.detected_genes[positions],
-            label_pass_rate=None if self.label_pass_rate is None else self.label_pass_rate[positions],
+            **{name: values[positions] for name in _SURVEYED if (values := getattr(self, name)) is not None},
             batches=batches,
         )
 
@@ -122,7 +130,7 @@ class Cells:
         shares = np.array_split(chunk_starts, min(worker_count(), len(chunk_starts)))
         bounds = [int(share[0]) for share in shares] + [len(self)]
         # Workers need only the values, so what else describes each cell is not sent to them.
-        bare = replace(self, obs=pd.DataFrame(), detected_genes=None, label_pass_rate=None, batches=None)
+        bare = replace(self, obs=pd.DataFrame(), surveyed_genes=None, batches=None, **dict.fromkeys(_SURVEYED))
         return [(replace(bare, rows=self.rows[start:stop]), codes[start:stop]) for start, stop in pairwise(bounds)]
 
     def block_count(self) -> int:

@@ -36,6 +36,8 @@ _PANEL_GENES_PER_DETECTED = 50
 # A gene that is rare overall is still kept if this many cells of one group, and this share of them, detect it.
 _CELLS_IN_A_GROUP = 10
 _SHARE_OF_A_GROUP = 0.1
+# Even the marker of a rare cell type must be detected in this share of the cells.
+_RAREST_SHARE = 0.0005
 # A gene that the user asks for is kept if this many cells detect it.
 _CELLS_ON_REQUEST = 3
 
@@ -68,6 +70,8 @@ class _Survey:
     moments: Moments  # of the cells that pass, by label
     passes: np.ndarray  # whether each cell does
     detected_genes: np.ndarray  # the number in each cell
+    depth: np.ndarray  # each cell's raw total
+    sort_key: np.ndarray  # see `Cells.sort_key`
 
 
 def thresholds_for(cells: Cells, options: InputOptions) -> Thresholds:
@@ -100,7 +104,25 @@ def filtered(cells: Cells, options: InputOptions, requested: Collection[str] = (
             f"With only {len(cells)} {cells_word(cells.scale.assay)}, most strong correlations are chance. "
             "Treat every result as a hint."
         )
-    return replace(cells, genes=kept, values_per_cell=float(genes["detected"].sum()))
+    return replace(cells, genes=kept, surveyed_genes=genes, values_per_cell=float(genes["detected"].sum()))
+
+
+def with_rare_genes(cells: Cells, options: InputOptions) -> Cells:
+    """The kept cells with every gene that a few of them detect, so that a rare cell type keeps its markers.
+
+    No label has a say in these genes. Filters that the user chose stay as they are.
+    """
+    chosen_by_user = options.no_qc or options.preset != "auto" or options.min_detected is not None or options.min_mean
+    if chosen_by_user or cells.surveyed_genes is None:
+        return cells
+    limits = thresholds_for(cells, options)
+    least_cells = limits.min_detected * len(cells)
+    if cells.scale.assay != "bulk":
+        least_cells = min(least_cells, max(_CELLS_IN_A_GROUP, _RAREST_SHARE * len(cells)))
+    genes = cells.surveyed_genes
+    passes = ((genes["detected"] * len(cells)).round() >= least_cells) & (genes["variance"] > 0)
+    kept = _best_detected_first(genes[passes])[: limits.max_genes]
+    return replace(cells, genes=kept)
 
 
 def passing_genes(moments: Moments, limits: Thresholds) -> np.ndarray:
@@ -152,7 +174,7 @@ def _kept_genes(
     constant = int((~varies & (detecting_cells > 0)).sum())
     if constant:
         notice(f"{constant:,} genes have one value in every {word.removesuffix('s')} and were left out.")
-    ranked = genes[(passes | on_request) & varies].sort_values(["detected", "mean"], ascending=False, kind="stable")
+    ranked = _best_detected_first(genes[(passes | on_request) & varies])
     is_among_best = np.arange(len(ranked)) < (limits.max_genes or np.inf)
     kept = ranked[is_among_best | on_request[ranked.index]]
     _check_gene_count(len(kept), len(genes))
@@ -176,6 +198,10 @@ def _kept_genes(
         or_in_one_group=by_group,
     )
     return kept
+
+
+def _best_detected_first(genes: pd.DataFrame) -> pd.DataFrame:
+    return genes.sort_values(["detected", "mean"], ascending=False, kind="stable")
 
 
 def _well_detected_in_a_group(moments: Moments, limits: Thresholds) -> np.ndarray:
@@ -209,7 +235,12 @@ def _survey(cells: Cells, limits: Thresholds, groupby: str | None) -> tuple[Cell
     if cells.label_pass_rate is None:
         pass_rates = moments.cells / np.maximum(np.bincount(codes, minlength=label_count), 1)
         cells = replace(cells, label_pass_rate=pass_rates[codes])
-    cells = replace(cells, detected_genes=np.concatenate([survey.detected_genes for survey in surveys]))
+    cells = replace(
+        cells,
+        detected_genes=np.concatenate([survey.detected_genes for survey in surveys]),
+        depth=np.concatenate([survey.depth for survey in surveys]),
+        sort_key=np.concatenate([survey.sort_key for survey in surveys]),
+    )
     return cells.take(passes), moments
 
 
@@ -233,13 +264,19 @@ def _survey_part(
     moments = Moments.empty(label_count, len(cells.genes))
     passes = np.zeros(len(cells), bool)
     detected_genes = np.zeros(len(cells))
+    depth = np.zeros(len(cells))
+    sort_key = np.zeros(len(cells))
+    # Each gene's weight goes by its name, so that the order of the genes does not matter either.
+    key_weights = 1 + np.argsort(np.argsort(cells.genes.index.to_numpy(dtype=object))) / len(cells.genes)
     for block in track(cells.blocks(), _progress_title(cells), cells.block_count()):
         detected_genes[block.span] = block.detected
+        depth[block.span] = block.depth
+        sort_key[block.span] = block.values @ key_weights
         passes[block.span] = block.detected >= limits.min_genes
         if housekeeping is not None:
             passes[block.span] &= block.values @ housekeeping >= limits.min_housekeeping
         moments.add(cells, block, np.where(passes[block.span], codes[block.span], -1))
-    return _Survey(moments=moments, passes=passes, detected_genes=detected_genes)
+    return _Survey(moments=moments, passes=passes, detected_genes=detected_genes, depth=depth, sort_key=sort_key)
 
 
 def _progress_title(cells: Cells) -> str:

@@ -53,7 +53,7 @@ class CrossProduct:
             batch_sums=np.zeros((batches, genes)),
         )
         for values, batch_of_cell in blocks:
-            cross_product._add_block(values, batch_of_cell)
+            cross_product.add_block(values, batch_of_cell)
         return cross_product
 
     def merge(self, other: "CrossProduct") -> "CrossProduct":
@@ -80,13 +80,25 @@ class CrossProduct:
 
         The result takes over the memory of `within_blocks`, so this can be called only once.
         """
-        batch_means = self.batch_sums / np.maximum(self.batch_cells, 1)[:, None]
+        diagonal = self.diagonal()
+        triangle = self.centred()
+        triangle.scale(1 / np.sqrt(np.where(diagonal > 0, diagonal, np.nan)))
+        return triangle
+
+    def diagonal(self) -> np.ndarray:
+        """Return each gene's C_ii. It is exactly zero for a gene that does not vary within any batch."""
+        diagonal = self.squares - self.batch_cells @ self._batch_means**2
+        return np.where(diagonal > _CONSTANT_SHARE * self.squares, diagonal, 0)
+
+    def centred(self) -> Triangle:
+        """Return C without its diagonal. It takes over the memory of `within_blocks`, so this too is called once."""
         if len(self.block_cells) > 1 or len(self.batch_cells) > 1:
-            self._centre_on_batches(batch_means)
-        diagonal = self.squares - self.batch_cells @ batch_means**2
-        varies = diagonal > _CONSTANT_SHARE * self.squares
-        self.within_blocks.scale(1 / np.sqrt(np.where(varies, diagonal, np.nan)))
+            self._centre_on_batches(self._batch_means)
         return self.within_blocks
+
+    @property
+    def _batch_means(self) -> np.ndarray:
+        return self.batch_sums / np.maximum(self.batch_cells, 1)[:, None]
 
     def _centre_on_batches(self, batch_means: np.ndarray) -> None:
         """Turn W into C. Both corrections are one matrix product, in which the batches have negative weights."""
@@ -95,7 +107,8 @@ class CrossProduct:
         weights = np.concatenate([self.block_cells, -self.batch_cells])
         self.within_blocks.add_product((offsets * weights).astype(np.float32), offsets.astype(np.float32))
 
-    def _add_block(self, values: sparse.csr_array, batch_of_cell: np.ndarray) -> None:
+    def add_block(self, values: sparse.csr_array, batch_of_cell: np.ndarray) -> None:
+        """Add a cells x genes matrix, given its cells' batch numbers."""
         cells, genes = values.shape
         gene_sums = self._add_sums(values, batch_of_cell)
         means = (gene_sums / cells).astype(np.float32)

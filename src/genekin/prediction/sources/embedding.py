@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from genekin.core.linear import leading_eigenvectors
+from genekin.core.linear import leading_eigenvectors, start_by_name
 
 DIMENSIONS = 100
 # Subspace iteration finds the leading eigenvectors better if it carries some more.
@@ -30,9 +30,7 @@ def embed(correlation: np.ndarray, symbols: pd.Index, seed: int) -> Embedding:
     where a gene's weight in W is the fourth root of the variance that the leading factors explain of it.
     """
     width = min(DIMENSIONS + _SPARE_DIMENSIONS, len(symbols))
-    start = np.random.default_rng(seed).standard_normal((len(symbols), width), np.float32)
-    # Each gene's random start goes by its name, so that the order of the genes does not matter.
-    start = start[np.argsort(np.argsort(symbols.to_numpy(dtype=object)))]
+    start = start_by_name(symbols, width, seed)
     unweighted = np.ones(len(symbols), np.float32)
     values, vectors = leading_eigenvectors(correlation, _FACTORS, start[:, :_FACTORS_WITH_SPARES], unweighted)
     loadings = vectors * np.sqrt(values)
