@@ -101,14 +101,14 @@ def start_by_name(names: pd.Index, width: int, seed: int) -> np.ndarray:
 
 
 def leading_eigenvectors(
-    matrix: np.ndarray, count: int, start: np.ndarray, weights: np.ndarray
+    matrix: np.ndarray, count: int, start: np.ndarray, weights: np.ndarray, rounds: int = _SUBSPACE_ROUNDS
 ) -> tuple[np.ndarray, np.ndarray]:
     """Approximate the `count` largest eigenvalues of A = diag(weights) @ matrix @ diag(weights), and their vectors.
 
     This is randomised subspace iteration (Halko, Martinsson and Tropp 2011, SIAM Review 53:217). The matrix must be
-    symmetric, with few eigenvalues far below zero, and `start` holds somewhat more than `count` random columns. Multiplying those by A again
-    and again turns them towards the leading eigenvectors. With Q an orthonormal basis of the result, the small matrix
-    Q' A Q = V diag(values) V' is solved exactly, and the eigenvectors of A are the columns of Q V.
+    symmetric, with few eigenvalues far below zero, and `start` holds somewhat more than `count` random columns.
+    Multiplying those by A again and again turns them towards the leading eigenvectors. With Q an orthonormal basis of
+    the result, Q' A Q = V diag(values) V' is solved exactly, and the eigenvectors of A are the columns of Q V.
 
     Returns the values, largest first, and the vectors as columns. There are fewer than `count` if A has a lower rank.
     """
@@ -117,7 +117,7 @@ def leading_eigenvectors(
         return weights[:, None] * (matrix @ (weights[:, None] * vectors))
 
     basis = start
-    for _ in range(_SUBSPACE_ROUNDS):
+    for _ in range(rounds):
         basis = np.linalg.qr(multiply(multiply(basis))).Q
     projected = basis.T @ multiply(basis)
     ascending = np.linalg.eigh(projected.astype(np.float64))

@@ -10,6 +10,7 @@ from genekin.core.linear import leading_eigenvectors, start_by_name
 MOST_FACTORS = 80
 # Subspace iteration finds the leading eigenvectors better if it carries some more.
 _SPARE_VECTORS = 20
+_ROUNDS = 3
 # A factor must pass the largest eigenvalue of normal noise by this much. Counts have heavier tails than that.
 _NOISE_MARGIN = 1.04
 # There is at most a factor for so many cells, so that half of the cells can show it again, and for so many genes.
@@ -28,14 +29,14 @@ class Factors:
     vectors: np.ndarray
 
     @classmethod
-    def of(cls, off_diagonal: np.ndarray, count: int, symbols: pd.Index) -> "Factors":
+    def of(cls, off_diagonal: np.ndarray, count: int, symbols: pd.Index, rounds: int = _ROUNDS) -> "Factors":
         """Decompose a correlation matrix whose diagonal is set to zero.
 
         That lowers every eigenvalue by 1 and centres those of noise on zero, so the iteration leaves them behind
         sooner. Its start is fixed, since only the last digits depend on it.
         """
         start = start_by_name(symbols, min(count + _SPARE_VECTORS, len(symbols)), seed=0)
-        values, vectors = leading_eigenvectors(off_diagonal, count, start, np.ones(len(symbols), np.float32))
+        values, vectors = leading_eigenvectors(off_diagonal, count, start, np.ones(len(symbols), np.float32), rounds)
         return cls(values + 1, vectors)
 
     def beyond_noise(self, freedom: int) -> "Factors":

@@ -8,21 +8,27 @@ import pandas as pd
 from scipy import sparse
 
 from genekin.core.journal import record_step, working
+from genekin.core.threads import thread_count
 from genekin.expression.cells import Cells
 from genekin.knowledge.names import gene_names
 from genekin.programs.factors import MOST_FACTORS, Factors
-from genekin.programs.informative import informative_genes
+from genekin.programs.informative import MOST_GENES, informative_genes
 from genekin.programs.nuisance import Nuisance
 from genekin.programs.other_genes import activity_of_cells, correlations_with
 from genekin.programs.positions import is_copy_number
 from genekin.programs.quarters import QUARTERS, Correlation, Quarters, dealt
-from genekin.programs.recurrence import stability
+from genekin.programs.recurrence import HALVES, stability
 from genekin.programs.scoring import SCORED_GENES, Scorer
 from genekin.programs.selection import LEADING_GENES, Candidates
 from genekin.programs.weights import Activities, are_members, discounts, is_leading
 
 # Programs are sought in at most this many cells. More would only sharpen those that are already found.
 MOST_CELLS = 100_000
+# For each entry of genes x genes: four triangles and the whole matrix, and a triangle and a matrix for each half.
+_BYTES_PER_PAIR = 12
+_BYTES_PER_PAIR_OF_A_HALF = 6
+# For each cell and factor: its activity, and the copies that regressing out the nuisance makes.
+_BYTES_PER_SCORE = 32
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,14 @@ class Programs:
         return Scorer.of(self.scored_weights(), self.genes)
 
 
+def finding_bytes(cells: Cells) -> float:
+    """Estimate the memory that finding the programs of these cells takes."""
+    pairs = min(len(cells.genes), MOST_GENES) ** 2
+    halves_at_once = min(thread_count(), len(HALVES))
+    per_pair = _BYTES_PER_PAIR + _BYTES_PER_PAIR_OF_A_HALF * halves_at_once
+    return per_pair * pairs + _BYTES_PER_SCORE * MOST_FACTORS * min(len(cells), MOST_CELLS)
+
+
 def sought_in(cells: Cells) -> np.ndarray:
     """The positions of the cells in which programs are sought: all of them, or an even share of very many."""
     return np.flatnonzero(dealt(cells, math.ceil(len(cells) / MOST_CELLS)) == 0)
@@ -58,7 +72,6 @@ def sought_in(cells: Cells) -> np.ndarray:
 
 def find_programs(cells: Cells) -> Programs:
     """Find the programs within the cells' batches. The same cells give the same programs, in any order."""
-    cells = cells.take(sought_in(cells))
     informative = cells.with_genes(informative_genes(cells.genes, cells.scale.assay))
     candidates = _candidates(cells, informative)
     recurs = candidates.recurring()

@@ -16,9 +16,11 @@ from genekin.programs.quarters import Quarters
 from genekin.programs.weights import Activities, is_leading
 
 # The three ways of splitting four quarters in two, each half followed by its other half.
-_HALVES = ((0, 1), (2, 3), (0, 2), (1, 3), (0, 3), (1, 2))
+HALVES = ((0, 1), (2, 3), (0, 2), (1, 3), (0, 3), (1, 2))
 # A half has more noise, among which a weak program lies further down, so it gets this many more factors.
 _MORE_FACTORS = 10
+# Only the space that they span matters, which takes fewer rounds of iteration than each single factor.
+_ROUNDS = 2
 # A program may have a dozen genes or hundreds, so the lists are compared at each of these lengths.
 _LENGTHS = (15, 30, 100)
 # A list holds at most one in this many of the genes.
@@ -32,7 +34,7 @@ def stability(quarters: Quarters, loadings: np.ndarray, discount: pd.Series) -> 
     then their opposites. `discount` is that of `weights.discounts`, for the correlated genes.
     """
     with blas_per_thread():
-        weights = each(partial(_weights_in, quarters, loadings, discount), _HALVES)
+        weights = each(partial(_weights_in, quarters, loadings, discount), HALVES)
     both_sides = [np.hstack([of_half, -of_half]) for of_half in weights]
     longest = max(len(discount) // _GENES_PER_LISTED, 1)
     return np.max([_agreement(both_sides, length) for length in np.unique(np.minimum(_LENGTHS, longest))], axis=0)
@@ -40,7 +42,7 @@ def stability(quarters: Quarters, loadings: np.ndarray, discount: pd.Series) -> 
 
 def _weights_in(quarters: Quarters, loadings: np.ndarray, discount: pd.Series, half: tuple[int, int]) -> np.ndarray:
     off_diagonal = quarters.correlation(half).off_diagonal
-    factors = Factors.of(off_diagonal, loadings.shape[1] + _MORE_FACTORS, discount.index)
+    factors = Factors.of(off_diagonal, loadings.shape[1] + _MORE_FACTORS, discount.index, _ROUNDS)
     activities = Activities.of(off_diagonal, factors.project(loadings))
     return activities.correlations * discount.to_numpy()[:, None]
 
