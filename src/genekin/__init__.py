@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from genekin.analyses.predict.api import demo as demo
     from genekin.analyses.predict.api import predict as predict
     from genekin.analyses.predict.result import PredictResult as PredictResult
+    from genekin.analyses.programs.api import programs as programs
+    from genekin.analyses.programs.result import ProgramsResult as ProgramsResult
     from genekin.analyses.similar.api import similar as similar
     from genekin.analyses.similar.result import SimilarResult as SimilarResult
     from genekin.analyses.sweep.api import sweep as sweep

@@ -75,6 +75,9 @@ COMMANDS = (
     Command("predict", options.PredictOptions, "Predict the functions of every gene, and evaluate them."),
     Command("similar", options.SimilarOptions, "Find more genes like these, in expression data or a predict run."),
     Command(
+        "programs", options.ProgramsOptions, "Find gene programs, score them in each cell, and test their changes."
+    ),
+    Command(
         "network",
         options.NetworkOptions,
         "Write the co-expression network itself.",

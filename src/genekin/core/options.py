@@ -318,7 +318,7 @@ class GroupsOptions(ContrastOptions, ProteinOptions, GeneSetOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProgramsOptions(ContrastOptions, GeneSetOptions):
+class ProgramsOptions(ContrastOptions, BatchOptions, GeneSetOptions):
     """The options of `programs`."""
 
     groupby: str | None = option(

@@ -23,6 +23,16 @@ def within_column(obs: pd.DataFrame, labels: pd.Categorical, options: ContrastOp
     return column
 
 
+def cell_type_column(obs: pd.DataFrame) -> str | None:
+    """Return the column that is most surely named like cell types, if there is one."""
+    return next(iter(_cell_type_columns(obs)), None)
+
+
+def _cell_type_columns(obs: pd.DataFrame) -> list[str]:
+    # A column of scores may be named like cell types too.
+    return [column for column in named_like_cell_types(obs.columns) if 2 <= obs[column].nunique() <= MOST_GROUPS]
+
+
 def mix_overlap(labels: np.ndarray, types: np.ndarray) -> float:
     """Measure how much the labels have the same cell types, from 0 to 1. Both are codes, with -1 for none.
 
@@ -45,13 +55,10 @@ def _shared_cell_types(obs: pd.DataFrame, labels: pd.Categorical, groupby: str, 
     if named_like_cell_types([groupby]):
         return None
     unshared = []
-    for column in named_like_cell_types(obs.columns):
+    for column in _cell_type_columns(obs):
         are_clusters = named_like_clusters(column)
         # Clusters of bulk samples are subtypes of the disease, and no mix to correct for.
         if are_clusters and assay == "bulk":
-            continue
-        # A column of scores may be named like cell types too.
-        if not 2 <= obs[column].nunique() <= MOST_GROUPS:
             continue
         types = labels_of(obs, column, "--within")
         least = _LEAST_OVERLAP_OF_CLUSTERS if are_clusters else _LEAST_OVERLAP_OF_TYPES

@@ -19,6 +19,7 @@ from genekin.core.options import (
     BatchOptions,
     CoexpressionOptions,
     PredictOptions,
+    ProgramsOptions,
     SimilarOptions,
     StudyOptions,
     SweepOptions,
@@ -34,6 +35,7 @@ _CELLS_PER_BATCH = 2
 # The methods that take the donors of single cells as batches, each with what the user is told of that.
 _WITHIN_DONORS = {
     "model": "The model takes co-expression within each; voting pools them, as published. --batch overrides both.",
+    "programs": "Programs are sought within each, but scores are not centred by donor. --batch overrides that.",
     "similar": "Co-expression is taken within each. --batch overrides that.",
 }
 
@@ -83,6 +85,8 @@ def _methods(options: BatchOptions) -> list[str]:
     """What the run uses co-expression for."""
     if isinstance(options, SimilarOptions):
         return ["similar"]
+    if isinstance(options, ProgramsOptions):
+        return ["programs"]
     if not isinstance(options, PredictOptions | StudyOptions):
         return ["network"]
     # `predict` reports voting beside the model, and a sweep over networks votes on each of them.

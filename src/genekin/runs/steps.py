@@ -128,6 +128,19 @@ class Design(Step):
 
 
 @dataclass(frozen=True, kw_only=True)
+class FindPrograms(Step):
+    """Gene programs were sought."""
+
+    name = "programs"
+    cells: int  # those in which they were sought
+    genes: int
+    correlated_genes: int
+    factors: int  # those beyond noise
+    copy_number: int  # recurring candidates that were left out as segments of chromosomes
+    kept: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProgramTests(Step):
     """The programs' scores were tested in the run's designs."""
 

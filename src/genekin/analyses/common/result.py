@@ -71,10 +71,7 @@ class Result(Run):
 
     def _annotate(self, adata: AnnData, by_gene: pd.DataFrame, tables: list[str]) -> None:
         """Write the columns of `by_gene`, which is indexed by symbol, to `.var`, and the named tables to `.uns`."""
-        if not hasattr(adata, "var_names"):
-            raise InputError(
-                f"annotate writes into an AnnData, not a {type(adata).__name__}. Join result.genes to it instead."
-            )
+        self._require_anndata(adata)
         symbols = self._symbols_for(adata.var)
         for name, column in by_gene.items():
             blank = _BLANKS.get(column.dtype.kind, "")
@@ -82,6 +79,13 @@ class Result(Run):
         parameters = {name: str(value) for name, value in self.info["parameters"].items()}
         stored = {name: plain_frame(self.table(name)) for name in tables}
         adata.uns[f"genekin_{self.command}"] = {"params": parameters, "verdict": self.verdict, **stored}
+
+    @staticmethod
+    def _require_anndata(adata: AnnData) -> None:
+        if not hasattr(adata, "var_names"):
+            raise InputError(
+                f"annotate writes into an AnnData, not a {type(adata).__name__}. Join result.genes to it instead."
+            )
 
     def _symbols_for(self, var: pd.DataFrame) -> pd.Series:
         """The symbol of each gene of an AnnData: the one that the run gave its name, or else its current one."""
@@ -94,7 +98,7 @@ class Result(Run):
         if has_few_in_common and likely_species(names["input_name"], species) != species:
             raise InputError(f"This run is {species}, and adata is not. Give data of the same species.")
         symbols = symbols.fillna(names["gene"])
-        if not symbols.isin(genes["gene"]).any():
+        if len(genes) and not symbols.isin(genes["gene"]).any():
             raise InputError("None of this run's genes is in adata.var. Give the AnnData that the run was made from.")
         return symbols
 

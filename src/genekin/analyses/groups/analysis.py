@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from genekin.analyses.common.background import read_background
+from genekin.analyses.common.enriched_lists import enrich_found_lists
 from genekin.analyses.common.entry import run_info
 from genekin.analyses.groups.result import GroupsResult
 from genekin.analyses.groups.search import GroupSearch
@@ -17,22 +18,19 @@ from genekin.analyses.groups.verdict import groups_verdict
 from genekin.core.errors import InputError
 from genekin.core.journal import notice, record_resolved, record_step, timed
 from genekin.core.options import GroupsOptions
-from genekin.core.stats import FDR
 from genekin.core.wording import cells_word
 from genekin.designs.design import Design
 from genekin.designs.footprint import check_tests
 from genekin.designs.units import UNIT_CELLS
 from genekin.enrichment.naming import Namer
-from genekin.enrichment.over_representation import enrich_lists, record_enrichment
 from genekin.expression.cells import Cells
 from genekin.expression.opening import open_cells
 from genekin.gene_groups.activity import GeneGroups
 from genekin.gene_groups.grouping import check_grouping
 from genekin.gene_groups.leading_genes import genes_by_activity
 from genekin.gene_groups.selection import Selection
-from genekin.knowledge.collections import Collection, collections_for, own_set_names
+from genekin.knowledge.collections import collections_for, own_set_names
 from genekin.knowledge.gene_lists import read_symbols
-from genekin.knowledge.ontology import incidence
 from genekin.knowledge.proteins import protein_network
 
 # The paper keeps the genes that are detected in at least the first share of the cells, and in under the second.
@@ -67,7 +65,8 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
     search = GroupSearch(cells, design, adjacency, _grouping(options), options)
     groups, selection = _find(search)
     with timed("enrichment"):
-        enrichment = _enrich(groups, cells.genes.index, background, collections)
+        members = pd.Series(groups.of_gene, cells.genes.index)[groups.of_gene >= 0]
+        enrichment = enrich_found_lists(members, len(groups.sizes), cells.genes.index, background, collections)
         namer = Namer.of(cells.species, cells.genes.index, collections)
         names = namer.names(genes_by_activity(groups, cells.genes["mean"]))
 
@@ -138,20 +137,3 @@ def _find(search: GroupSearch) -> tuple[GeneGroups, Selection]:
             "give --donor none."
         )
     return groups, selection
-
-
-def _enrich(
-    groups: GeneGroups, genes: pd.Index, background: pd.Index | None, collections: list[Collection]
-) -> pd.DataFrame:
-    """Find each group's enriched gene sets, against the user's background or else against the kept genes."""
-    if background is None:
-        background = genes.sort_values()
-        notice(f"Enrichment is against {len(background):,} tested genes.")
-        record_enrichment(background, "kept_genes", collections)
-    else:
-        notice(f"Enrichment is against {len(background):,} background genes.")
-        record_enrichment(background, "given", collections)
-    places = background.get_indexer(genes)
-    is_listed = (places >= 0) & (groups.of_gene >= 0)
-    lists = incidence(groups.of_gene[is_listed], places[is_listed], (len(groups.sizes), len(background)))
-    return enrich_lists(lists, background, collections, highest_q=FDR)

@@ -80,6 +80,9 @@ def _thresholds(step: DropCells) -> str:
 
 
 def _kept_genes(step: FilterGenes, word: str) -> str:
+    if step.rule == "rare":
+        least = _percent(step.min_detected or 0)
+        return f"Programs were sought in the {step.kept:,} genes detected in at least {least} of {word}."
     if step.rule == "paper":
         return (
             f"As in [DiffGE], we then kept the {step.kept:,} detected in under {_percent(step.max_detected)} of {word}."
