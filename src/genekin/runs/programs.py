@@ -1,5 +1,8 @@
 """Which programs a gene belongs to, in a run of `programs` or of `predict`."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
 from genekin.runs.run import Run
@@ -14,17 +17,20 @@ def memberships(run: Run) -> pd.DataFrame:
 
 
 def membership_texts(run: Run) -> pd.Series:
-    """Each member's programs in words, by gene, as "P5 Mitosis [highest in GMP]". Older runs have none."""
-    if "programs" not in run.tables:
-        return pd.Series(dtype=object)
+    """The programs of each gene that has any, in words, by its symbol."""
     members = memberships(run)
-    texts = []
-    for row in members.itertuples():
-        remarks = []
-        if row.highest_in:
-            remarks.append(f"highest in {row.highest_in}")
-        if row.technical_reason:
-            remarks.append(f"may be technical: {row.technical_reason}")
-        named = f"{row.program} {row.name}"
-        texts.append(f"{named} [{', '.join(remarks)}]" if remarks else named)
-    return pd.Series(texts, dtype=object).groupby(members["gene"].to_numpy(object)).agg("; ".join)
+    texts: dict[str, list[str]] = {}
+    for row in members.to_dict("records"):
+        texts.setdefault(row["gene"], []).append(program_text(row))
+    return pd.Series({gene: "; ".join(own) for gene, own in texts.items()}, dtype=object)
+
+
+def program_text(program: Mapping[Any, Any]) -> str:
+    """Write a row of programs.tsv, as "P5 Mitosis [highest in GMP]". A name may have round brackets of its own."""
+    remarks = []
+    if program["highest_in"]:
+        remarks.append(f"highest in {program['highest_in']}")
+    if program["technical_reason"]:
+        remarks.append(f"may be technical: {program['technical_reason']}")
+    named = f"{program['program']} {program['name']}"
+    return f"{named} [{', '.join(remarks)}]" if remarks else named

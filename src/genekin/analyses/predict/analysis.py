@@ -8,6 +8,7 @@ import pandas as pd
 from genekin.analyses.common.entry import run_info
 from genekin.analyses.common.footprint import check_networks
 from genekin.analyses.common.tables import curves_table, metrics_table
+from genekin.analyses.common.tissue_programs import TissuePrograms, tissue_programs
 from genekin.analyses.predict import tables
 from genekin.analyses.predict.hits import hits_table, match_hits
 from genekin.analyses.predict.methods import Outcome, by_model, by_voting
@@ -21,12 +22,13 @@ from genekin.expression.batches import with_batches
 from genekin.expression.cells import Cells
 from genekin.expression.inputs import named_inputs
 from genekin.expression.opening import read_cells
-from genekin.expression.quality import filtered
+from genekin.expression.quality import filtered, with_rare_genes
 from genekin.knowledge.gene_lists import read_gene_list
 from genekin.knowledge.gold import Knowledge
 from genekin.knowledge.store import NEW_GENE_RECORD
 from genekin.prediction.sources import reference_sources
 from genekin.prediction.sources.expression import Expression
+from genekin.runs.programs import membership_texts
 
 
 def run_predict(data: Any, options: PredictOptions) -> PredictResult:
@@ -39,7 +41,7 @@ def run_predict(data: Any, options: PredictOptions) -> PredictResult:
     cells = with_batches(filtered(everything, options, requested), options)
     with timed("knowledge"):
         task = Task.of(knowledge.gold(cells.species), cells.genes.index, options.seed)
-    outcome = _predict(cells, task, options, knowledge, requested)
+    outcome, tissue = _predict(cells, task, options, knowledge, requested)
     verdict = judge_run(outcome.evaluations, outcome.baselines)
     if options.method == "model" and verdict.signal == "none":
         outcome.forget_coexpression()
@@ -54,13 +56,17 @@ def run_predict(data: Any, options: PredictOptions) -> PredictResult:
     result = PredictResult(info, public, details)
     if hits is not None:
         result.tables["hits"] = hits_table(hits, everything, cells, options.groupby, outcome.similarity, result)
+    if tissue is not None:
+        _add_programs(result, tissue)
     if outcome.scores is not None:
         result._scores = new_anndata(outcome.scores, cells.genes[["input_name"]], task.sets.terms[["name"]])
     return result
 
 
-def _predict(cells: Cells, task: Task, options: PredictOptions, knowledge: Knowledge, requested: list[str]) -> Outcome:
-    """Run the chosen method, once it is known to fit in memory."""
+def _predict(
+    cells: Cells, task: Task, options: PredictOptions, knowledge: Knowledge, requested: list[str]
+) -> tuple[Outcome, TissuePrograms | None]:
+    """Run the chosen method, once it is known to fit in memory. The model's runs also find the tissue's programs."""
     is_model = options.method == "model"
     with timed("knowledge"):
         sources = reference_sources(options, cells.species) if is_model else []
@@ -70,10 +76,21 @@ def _predict(cells: Cells, task: Task, options: PredictOptions, knowledge: Knowl
         cells, [options.network], task, model=is_model, joined=bool(sources), keeps_scores=options.save_scores
     )
     if not is_model:
-        return by_voting(cells, task, options)
+        return by_voting(cells, task, options), None
     if not sources and not options.expression_only:
         notice(f"genekin has no reference evidence for this species ({cells.species}), so expression stands alone.")
-    return by_model(cells, task, options, knowledge, sources, requested)
+    tissue = tissue_programs(with_rare_genes(cells, options), options)
+    return by_model(cells, task, options, knowledge, sources, requested), tissue
+
+
+def _add_programs(result: PredictResult, tissue: TissuePrograms) -> None:
+    """Keep the programs with the run, and say in the tables of genes and hits which each gene belongs to."""
+    result.tables["programs"] = tissue.table
+    result.details["program_genes"] = tissue.genes_table()
+    texts = membership_texts(result)
+    for name in result.tables.keys() & {"genes", "hits"}:
+        table = result.tables[name]
+        table["programs"] = texts.reindex(table["gene"], fill_value="").to_numpy(object)
 
 
 def _is_as_on_record(options: PredictOptions, cells: Cells, task: Task) -> bool:

@@ -11,6 +11,7 @@ from genekin.evaluation.task import JUDGED_SIZES_TEXT
 from genekin.runs.gene_notes import gene_notes
 from genekin.runs.lookup import find_gene, find_term
 from genekin.runs.predictions import EVIDENCE, NO_SUPPORT, NOT_KNOWN, NOT_TESTED, SUPPORTED, known_status, statuses
+from genekin.runs.programs import memberships, program_text
 from genekin.runs.run import Run
 
 # A row of a table, by the names of its columns.
@@ -31,7 +32,7 @@ def explain_prediction(run: Run, name: str, term_name: str | None) -> Explanatio
     support = rows_of(run, "support", gene, term)
     neighbours = rows_of(run, "neighbours", gene)
 
-    paragraphs = [_introduction(run, gene), _known_functions(run, known, support)]
+    paragraphs = [_introduction(run, gene), _programs(run, gene), _known_functions(run, known, support)]
     if term is None and "known" in run.tables:
         paragraphs += _new_functions(run, predictions[~predictions["known"]], support, has_known=not known.empty)
         paragraphs.append(_recovered_functions(predictions[predictions["known"]]))
@@ -58,6 +59,22 @@ def _introduction(run: Run, gene: str) -> list[str]:
         f"annotated with {facts['known_terms']} terms."
     )
     return [heading, note] if note else [heading]
+
+
+def _programs(run: Run, gene: str) -> list[str]:
+    """The programs that the gene belongs to, with their leading genes. Voting and older runs sought none."""
+    if "programs" not in run.tables:
+        return []
+    own = memberships(run)
+    own = own[own["gene"] == gene]
+    if own.empty:
+        is_kept = not rows_of(run, "genes", gene).empty
+        return ["It belongs to none of the tissue's programs."] if is_kept else []
+    top_genes = run.tables["programs"].set_index("program")["top_genes"]
+    lines = ["Programs that it belongs to"]
+    for row in own.to_dict("records"):
+        lines.append(f"  {program_text(row)}: weight {row['weight']:.2f}; led by {top_genes[row['program']]}")
+    return lines
 
 
 def _known_functions(run: Run, known: pd.DataFrame, support: pd.DataFrame) -> list[str]:

@@ -48,6 +48,11 @@ class PredictResult(Result):
         return self.table("terms")
 
     @property
+    def programs(self) -> pd.DataFrame:
+        """From the model, the tissue's gene programs, as `gk.programs` finds them. `genes` names each gene's."""
+        return self.table("programs")
+
+    @property
     def hits(self) -> pd.DataFrame:
         """With `genes`, what became of each name."""
         return self.table("hits")
