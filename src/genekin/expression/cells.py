@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -130,7 +130,8 @@ class Cells:
         shares = np.array_split(chunk_starts, min(worker_count(), len(chunk_starts)))
         bounds = [int(share[0]) for share in shares] + [len(self)]
         # Workers need only the values, so what else describes each cell is not sent to them.
-        bare = replace(self, obs=pd.DataFrame(), surveyed_genes=None, batches=None, **dict.fromkeys(_SURVEYED))
+        unsurveyed: dict[str, Any] = dict.fromkeys(_SURVEYED)
+        bare = replace(self, obs=pd.DataFrame(), surveyed_genes=None, batches=None, **unsurveyed)
         return [(replace(bare, rows=self.rows[start:stop]), codes[start:stop]) for start, stop in pairwise(bounds)]
 
     def block_count(self) -> int:

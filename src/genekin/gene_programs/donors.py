@@ -86,6 +86,6 @@ def _free_of_other_programs(two_scores: np.ndarray) -> np.ndarray:
     slopes = np.zeros_like(with_whole)
     for program in range(count):
         others = np.delete(np.arange(count), program)
-        own = np.ix_(others, [program, count + program])
+        own = np.ix_(others, np.array([program, count + program]))
         slopes[own] = np.linalg.lstsq(among_whole[np.ix_(others, others)], with_whole[own])[0]
     return two_scores - whole @ slopes.astype(np.float32)

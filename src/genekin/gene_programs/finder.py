@@ -10,17 +10,17 @@ from scipy import sparse
 from genekin.core.journal import record_step, working
 from genekin.core.threads import thread_count
 from genekin.expression.cells import Cells
+from genekin.gene_programs.factors import MOST_FACTORS, Factors
+from genekin.gene_programs.informative import MOST_GENES, informative_genes
+from genekin.gene_programs.nuisance import Nuisance
+from genekin.gene_programs.other_genes import activity_of_cells, correlations_with
+from genekin.gene_programs.positions import is_copy_number
+from genekin.gene_programs.quarters import QUARTERS, Correlation, Quarters, dealt
+from genekin.gene_programs.recurrence import HALVES, stability
+from genekin.gene_programs.scoring import SCORED_GENES, Scorer
+from genekin.gene_programs.selection import LEADING_GENES, Candidates
+from genekin.gene_programs.weights import Activities, are_members, discounts, is_leading
 from genekin.knowledge.names import gene_names
-from genekin.programs.factors import MOST_FACTORS, Factors
-from genekin.programs.informative import MOST_GENES, informative_genes
-from genekin.programs.nuisance import Nuisance
-from genekin.programs.other_genes import activity_of_cells, correlations_with
-from genekin.programs.positions import is_copy_number
-from genekin.programs.quarters import QUARTERS, Correlation, Quarters, dealt
-from genekin.programs.recurrence import HALVES, stability
-from genekin.programs.scoring import SCORED_GENES, Scorer
-from genekin.programs.selection import LEADING_GENES, Candidates
-from genekin.programs.weights import Activities, are_members, discounts, is_leading
 
 # Programs are sought in at most this many cells. More would only sharpen those that are already found.
 MOST_CELLS = 100_000

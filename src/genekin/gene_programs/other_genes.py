@@ -7,7 +7,7 @@ import numpy as np
 from genekin.core.executor import run_each
 from genekin.core.linear import PanelMultiplier
 from genekin.expression.cells import Cells
-from genekin.programs.quarters import clip
+from genekin.gene_programs.quarters import clip
 
 
 def activity_of_cells(cells: Cells, coefficients: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ from scipy import sparse
 from genekin.core.executor import run_each
 from genekin.core.journal import track
 from genekin.expression.cells import Cells
+from genekin.gene_programs.nuisance import Nuisance
 from genekin.networks.cross_product import CrossProduct
-from genekin.programs.nuisance import Nuisance
 
 QUARTERS = 4
 # A value counts for at most this many standard deviations, so that two cells which share rare genes make no factor.

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from genekin.core.threads import blas_per_thread, each
-from genekin.programs.factors import Factors
-from genekin.programs.quarters import Quarters
-from genekin.programs.weights import Activities, is_leading
+from genekin.gene_programs.factors import Factors
+from genekin.gene_programs.quarters import Quarters
+from genekin.gene_programs.weights import Activities, is_leading
 
 # The three ways of splitting four quarters in two, each half followed by its other half.
 HALVES = ((0, 1), (2, 3), (0, 2), (1, 3), (0, 3), (1, 2))

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genekin.programs.weights import is_leading, peaks
+from genekin.gene_programs.weights import is_leading, peaks
 
 # A program is kept if two halves of the cells agree on this share of its leading genes. Noise gives about a tenth.
 LEAST_STABILITY = 0.5
 # Tightly correlated genes need only this share, since it is then a lack of cells that blurs their order in a half.
 LEAST_STABILITY_IF_TIGHT = 1 / 3
-_TIGHT_CORRELATION = 0.3
+_TIGHT_CORRELATION = 0.2
 _FEWEST_MEMBERS = 5
 # The genes that describe a program. One that shares this much of them with a stronger program repeats it.
 LEADING_GENES = 30

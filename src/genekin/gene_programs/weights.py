@@ -23,9 +23,11 @@ _LEAST_EIGENVALUE = 0.02
 # A gene's discount is this power of how well it is measured. A bulk gene has none from this quantile of variance up.
 _DISCOUNT_POWER = 0.1
 _FULL_VARIANCE_QUANTILE = 0.9
-# A member reaches this share of the peak, and its correlation is this many standard errors above zero.
+# A member reaches this share of the peak, and its correlation is this many standard errors above zero. Among very
+# many cells that is next to nothing, so the correlation has a floor too.
 _MEMBER_SHARE = 0.4
 _STANDARD_ERRORS = 4
+_LEAST_CORRELATION = 0.07
 _MOST_MEMBERS = 300
 
 
@@ -65,7 +67,7 @@ def are_members(correlations: np.ndarray, weights: np.ndarray, freedom: int) -> 
     """Say which genes belong to which programs, as genes x programs."""
     beyond_chance = np.tanh(_STANDARD_ERRORS / np.sqrt(freedom))
     is_high = (weights >= _MEMBER_SHARE * peaks(weights)) & is_leading(weights, _MOST_MEMBERS)
-    return is_high & (correlations >= beyond_chance)
+    return is_high & (correlations >= max(beyond_chance, _LEAST_CORRELATION))
 
 
 def peaks(weights: np.ndarray) -> np.ndarray:

@@ -26,5 +26,7 @@ def enrich_found_lists(
         record_enrichment(background, "given", collections)
     places = background.get_indexer(members.index)
     is_listed = places >= 0
-    lists = incidence(members.to_numpy(np.int64)[is_listed], places[is_listed], (list_count, len(background)))
+    # Where there is no list, one empty list gives a table that has the columns and no row.
+    shape = (max(list_count, 1), len(background))
+    lists = incidence(members.to_numpy(np.int64)[is_listed], places[is_listed], shape)
     return enrich_lists(lists, background, collections, highest_q=FDR)

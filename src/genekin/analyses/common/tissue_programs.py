@@ -16,15 +16,15 @@ from genekin.expression.cells import Cells
 from genekin.expression.footprint import streaming_bytes
 from genekin.expression.labels import donor_column, labels_of
 from genekin.expression.traits import grouping_trait
+from genekin.gene_programs.ambient import is_ambient
+from genekin.gene_programs.donors import ByDonor, in_two_sets
+from genekin.gene_programs.finder import Programs, find_programs, finding_bytes, sought_in
+from genekin.gene_programs.nuisance import Nuisance
+from genekin.gene_programs.scoring import SCORED_GENES, Scorer
+from genekin.gene_programs.selection import LEADING_GENES
+from genekin.gene_programs.weights import is_leading
 from genekin.knowledge.collections import Collection
 from genekin.knowledge.naming_sets import CHROMOSOME
-from genekin.programs.ambient import is_ambient
-from genekin.programs.donors import ByDonor, in_two_sets
-from genekin.programs.finder import Programs, find_programs, finding_bytes, sought_in
-from genekin.programs.nuisance import Nuisance
-from genekin.programs.scoring import SCORED_GENES, Scorer
-from genekin.programs.selection import LEADING_GENES
-from genekin.programs.weights import is_leading
 
 # The genes that a row of programs.tsv shows.
 _TOP_GENES = 10

@@ -1,4 +1,4 @@
-"""The steps of `programs`, in order. The package `programs` has the method itself."""
+"""The steps of `programs`, in order. The package `gene_programs` has the method itself."""
 
 from typing import Any
 
@@ -44,7 +44,7 @@ def run_programs(data: Any, options: ProgramsOptions) -> ProgramsResult:
     with timed("enrichment"):
         tables["enrichment"] = _enrichment(tissue, cells, background, collections)
     on_differences: list[str] = []
-    findings = {"scale": scale_of(cells)}
+    findings: dict[str, Any] = {"scale": scale_of(cells)}
     if options.groupby:
         with timed("tests"):
             differences = program_differences(cells, scores, scorer, options)

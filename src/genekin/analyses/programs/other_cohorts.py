@@ -11,7 +11,7 @@ from genekin.core.journal import notice
 from genekin.core.wording import cells_word
 from genekin.expression.cells import Cells
 from genekin.expression.moments import Moments
-from genekin.programs.scoring import Scorer
+from genekin.gene_programs.scoring import Scorer
 from genekin.runs.run import Run
 
 # A program is scored only if the data has genes with this share of its weight.

@@ -81,7 +81,7 @@ def _thresholds(step: DropCells) -> str:
 
 def _kept_genes(step: FilterGenes, word: str) -> str:
     if step.rule == "rare":
-        least = _percent(step.min_detected or 0)
+        least = f"{100 * (step.min_detected or 0):.2g}%"
         return f"Programs were sought in the {step.kept:,} genes detected in at least {least} of {word}."
     if step.rule == "paper":
         return (
