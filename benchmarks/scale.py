@@ -40,7 +40,12 @@ def main(counts):
     for count in counts:
         with tempfile.TemporaryDirectory() as folder:
             path, row = write_drawn(Path(folder) / "cells.h5ad", count), {"Cells": f"{count:,}"}
-            for command, options in (("predict", ()), ("compare", CONTRAST), ("groups", CONTRAST)):
+            for command, options in (
+                ("predict", ()),
+                ("compare", CONTRAST),
+                ("groups", CONTRAST),
+                ("programs", CONTRAST),
+            ):
                 cost = genekin(command, path, *options)
                 row[command] = f"{cost.seconds:.0f} s, {cost.gigabytes:.1f} GB"
             show([row])

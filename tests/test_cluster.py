@@ -34,6 +34,7 @@ def test_two_workers_give_the_local_result_even_if_one_is_killed(planted, module
         (gk.sweep, {"sizes": [20, 100], "repeats": 2}, "sweep"),
         (gk.predict, {}, "metrics"),
         (gk.compare, {"groupby": "kind"}, "summary"),
+        (gk.programs, {}, "scores"),
     ]
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50)
     with cluster, Client(cluster, set_as_default=False) as client:
