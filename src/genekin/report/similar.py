@@ -15,7 +15,7 @@ from genekin.runs.steps import Batches, CopyNumber, Similar
 
 # What each reference source adds to the likeness of two genes.
 _REFERENCE = {
-    "protein networks": "their partners in protein networks",
+    "protein networks": "their partners and regions in protein networks",
     "protein families": "their protein domains, gene groups and similar sequences",
 }
 

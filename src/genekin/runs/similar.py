@@ -23,7 +23,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "expression": Kind("score_expression", "supporting_genes", "its expression leans towards"),
-    "protein networks": Kind("score_networks", "interacting_genes", "shares protein partners with"),
+    "protein networks": Kind("score_networks", "interacting_genes", "is close in the protein network to"),
     "protein families": Kind("score_families", "family_genes", "resembles"),
 }
 

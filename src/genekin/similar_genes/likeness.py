@@ -1,8 +1,8 @@
 """How alike two genes are, by each kind of evidence.
 
 Each kind gives every gene a profile, and two genes' likeness is the product of their profiles. The kinds' weights are
-inside the profiles, so that likeness by all the evidence is a plain sum. The weights were chosen on GO and Reactome
-sets in `kang_8donors`, `brca_wu` and `tcga_coadread`. Learning them from each query's seeds did no better.
+inside the profiles, so that likeness by all the evidence is a plain sum. The weights were chosen on GO, Reactome and
+Hallmark sets in `kang_8donors`, `brca_wu` and `tcga_coadread`. Learning them from each query's seeds did no better.
 """
 
 from dataclasses import dataclass
@@ -18,13 +18,17 @@ from genekin.prediction.sources.protein_families import ProteinFamilies
 from genekin.prediction.sources.protein_networks import ProteinNetworks, walk_step
 from genekin.prediction.sources.source import ReferenceSource
 from genekin.similar_genes.coexpression import Coexpression
+from genekin.similar_genes.network_regions import network_places
 
 # What shared coordinates and shared nearest neighbours weigh. Known pathways favour the protein networks, so these are
 # as high as they can be before fewer of a pathway's genes are found.
 _COORDINATES_WEIGHT = 0.15
 _NEIGHBOURS_WEIGHT = 0.3
-# The first network is STRING or the user's own. The second, of single experiments, is the noisier.
-_NETWORK_WEIGHTS = (1, 0.5)
+# What shared partners weigh in each protein network.
+_PARTNERS_WEIGHT = 0.5
+# What a shared region weighs in the first network, which is STRING or the user's own. In the dense network of single
+# experiments, every region is near every other.
+_REGION_WEIGHT = 0.2
 _FAMILIES_WEIGHT = 0.3
 # Two genes that are not nearest neighbours are still called co-expressed if their coordinates have this cosine.
 _COEXPRESSED_COSINE = 0.7
@@ -101,19 +105,20 @@ def _by_expression(coexpression: Coexpression) -> Likeness:
 
 
 def _by_networks(source: ProteinNetworks, genes: pd.Index) -> Likeness:
-    """Genes are alike if their proteins have the same partners among the tissue's genes, themselves included."""
+    """Genes are alike if their proteins have the same partners, or lie in one region, among the tissue's genes."""
     profiles = []
     links = sparse.csr_array((len(genes), len(genes)), dtype=bool)
-    for network, weight in zip(source.networks, _NETWORK_WEIGHTS, strict=False):
+    for network in source.networks:
         adjacency = network.proteins.adjacency(genes)
         links += adjacency
-        profiles.append(_at_weight(walk_step(adjacency, network.self_loop), weight))
-    return Likeness(source.name, sparse.hstack(profiles, format="csr"), _no_profiles(genes), links)
+        profiles.append(_at_weight(walk_step(adjacency, network.self_loop), _PARTNERS_WEIGHT))
+    places = network_places(source.networks[0].proteins, genes) * np.float32(np.sqrt(_REGION_WEIGHT))
+    return Likeness(source.name, sparse.hstack(profiles, format="csr"), places, links)
 
 
 def _by_families(source: ProteinFamilies, genes: pd.Index) -> Likeness:
     profiles = source.vectors(genes) * np.float32(np.sqrt(_FAMILIES_WEIGHT))
-    return _ByFamilies(source.name, profiles, _no_profiles(genes), profiles.astype(bool))
+    return _ByFamilies(source.name, profiles, np.zeros((len(genes), 0), np.float32), profiles.astype(bool))
 
 
 def _at_weight(profiles: sparse.csr_array, weight: float) -> sparse.csr_array:
@@ -123,7 +128,3 @@ def _at_weight(profiles: sparse.csr_array, weight: float) -> sparse.csr_array:
 
 def _inverse_roots(values: np.ndarray) -> sparse.dia_array:
     return sparse.diags_array(1 / np.sqrt(np.maximum(values, 1e-12)))
-
-
-def _no_profiles(genes: pd.Index) -> np.ndarray:
-    return np.zeros((len(genes), 0), np.float32)

@@ -15,8 +15,10 @@ def summed_likeness(
     Each gene is multiplied by the sum of the profiles before it, so the work grows with the genes and not the pairs.
     """
     sums = np.zeros(len(sets))
-    earlier = np.zeros(width + dense.shape[1], np.float32)
-    earlier_dense = earlier[width:]
+    earlier = np.zeros(width, np.float32)
+    earlier_dense = np.zeros(dense.shape[1], np.float32)
+    # With a sum for each dimension, no step of the dense loop waits for another, and it is vectorised.
+    dense_totals = np.zeros(dense.shape[1], np.float32)
     for number in range(len(sets)):
         total = 0.0
         for gene in sets[number]:
@@ -24,10 +26,12 @@ def summed_likeness(
                 feature = np.uint64(features[entry])
                 total += values[entry] * earlier[feature]
                 earlier[feature] += values[entry]
-            for dimension in range(dense.shape[1]):
-                total += dense[gene, dimension] * earlier_dense[dimension]
-                earlier_dense[dimension] += dense[gene, dimension]
-        sums[number] = total
-        for feature in range(len(earlier)):
-            earlier[feature] = 0
+            profile = dense[gene]
+            for dimension in range(len(profile)):
+                dense_totals[dimension] += profile[dimension] * earlier_dense[dimension]
+                earlier_dense[dimension] += profile[dimension]
+        sums[number] = total + dense_totals.sum()
+        earlier.fill(0)
+        earlier_dense.fill(0)
+        dense_totals.fill(0)
     return sums

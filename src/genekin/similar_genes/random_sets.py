@@ -16,7 +16,9 @@ from genekin.similar_genes.random_set_loops import summed_likeness
 RANDOM_SETS = 999
 # A stratum is halved while both halves would have this many genes. In smaller ones, a large complex would be compared
 # mostly with itself.
-_LEAST_STRATUM = 60
+_LEAST_STRATUM = 30
+# How closely each trait is matched, relative to the others.
+_TRAIT_WEIGHTS = {"expression": 2, "protein networks": 1, "protein families": 0.5}
 # Sums that differ by less than this share differ only by the order in which they were added.
 _ROUNDING = 1e-5
 
@@ -43,8 +45,7 @@ class RandomSets:
         """`levels` is each gene's mean expression. The first of the kinds is expression, and the rest the reference."""
         self._kinds = kinds
         self._seed = seed
-        how_well_known = [np.diff(kind.links.indptr) for kind in kinds[1:]]
-        self._strata = _strata(np.arange(len(levels)), [levels, *how_well_known])
+        self._strata = _strata(np.arange(len(levels)), _traits(levels, kinds))
         self._stratum_of = np.empty(len(levels), int)
         for number, genes in enumerate(self._strata):
             self._stratum_of[genes] = number
@@ -70,13 +71,22 @@ class RandomSets:
         return self._shuffled[stratum]
 
 
-def _strata(genes: np.ndarray, traits: list[np.ndarray]) -> list[np.ndarray]:
-    """Halve the genes at the median of each trait in turn, for as long as they are enough."""
+def _traits(levels: np.ndarray, kinds: list[Likeness]) -> np.ndarray:
+    """Genes x traits: the level of expression, and how much each reference source knows of the gene."""
+    # Values that the user has centred may have negative means, which have no logarithm.
+    traits = [np.log(levels) if levels.min() > 0 else levels]
+    traits += [np.sqrt(np.diff(kind.links.indptr)) for kind in kinds[1:]]
+    weights = [_TRAIT_WEIGHTS[kind.name] for kind in kinds]
+    return np.column_stack(traits) * weights / np.maximum(np.std(traits, axis=1), 1e-12)
+
+
+def _strata(genes: np.ndarray, traits: np.ndarray) -> list[np.ndarray]:
+    """Halve the genes at the median of the trait in which they differ most, for as long as they are enough."""
     if len(genes) < 2 * _LEAST_STRATUM:
         return [genes]
-    ordered = genes[np.argsort(traits[0][genes], kind="stable")]
-    next_traits = [*traits[1:], traits[0]]
-    return [stratum for half in np.array_split(ordered, 2) for stratum in _strata(half, next_traits)]
+    widest = traits[genes].std(axis=0).argmax()
+    ordered = genes[np.argsort(traits[genes, widest], kind="stable")]
+    return [stratum for half in np.array_split(ordered, 2) for stratum in _strata(half, traits)]
 
 
 def _mean_likeness(kind: Likeness, sets: np.ndarray) -> np.ndarray:
