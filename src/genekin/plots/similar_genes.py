@@ -42,7 +42,7 @@ def candidates(result: Run, query: str | None = None, *, top: int = TOP_CANDIDAT
         right_ends += np.maximum(parts, 0)
         left_ends += np.minimum(parts, 0)
     label_rows(ax, rows["gene"])
-    ax.set(xlabel="Mean likeness to the seeds")
+    ax.set(xlabel="Score: likeness to the seeds")
     legend_above(ax, columns=len(KINDS))
     return ax
 

@@ -109,10 +109,14 @@ def _methods(run: Run) -> list[str]:
         compared.append(f"the {step.dimensions} leading components of their correlations with well-detected genes")
     reference = [_REFERENCE[source] for source in step.sources if source in _REFERENCE]
     matched = "mean expression and on how much is known of their proteins" if reference else "mean expression"
+    sentences.append(
+        "Genes were ranked by their mean likeness to the seed genes, where the likeness of two genes is a fixed "
+        f"weighted sum of the agreement in {with_and([*compared, *reference])}."
+    )
+    if reference:
+        sentences.append("For the evidence on proteins, high likenesses were damped and redundant seeds weighed less.")
     return [
         *sentences,
-        "Genes were ranked by their mean likeness to the seed genes, where the likeness of two genes is a fixed "
-        f"weighted sum of the agreement in {with_and([*compared, *reference])}.",
         "Each seed was ranked by the others, and the mean likeness of two seeds was tested against "
         f"{step.random_sets:,} random gene sets matched on {matched}, with Benjamini-Hochberg correction over queries.",
     ]

@@ -20,16 +20,18 @@ from genekin.prediction.sources.source import ReferenceSource
 from genekin.similar_genes.coexpression import Coexpression
 from genekin.similar_genes.network_regions import network_places
 
-# What shared coordinates and shared nearest neighbours weigh. Known pathways favour the protein networks, so these are
-# as high as they can be before fewer of a pathway's genes are found.
-_COORDINATES_WEIGHT = 0.15
-_NEIGHBOURS_WEIGHT = 0.3
+# What shared coordinates and shared nearest neighbours weigh.
+_COORDINATES_WEIGHT = 0.09
+_NEIGHBOURS_WEIGHT = 0.18
 # What shared partners weigh in each protein network.
 _PARTNERS_WEIGHT = 0.5
 # What a shared region weighs in the first network, which is STRING or the user's own. In the dense network of single
 # experiments, every region is near every other.
 _REGION_WEIGHT = 0.2
 _FAMILIES_WEIGHT = 0.3
+# The likeness beyond which more of it counts for less and less (see `ranking`).
+_NETWORKS_SATURATION = 0.15
+_FAMILIES_SATURATION = 0.05
 # Two genes that are not nearest neighbours are still called co-expressed if their coordinates have this cosine.
 _COEXPRESSED_COSINE = 0.7
 
@@ -42,6 +44,7 @@ class Likeness:
     sparse_profiles: sparse.csr_array
     dense_profiles: np.ndarray
     links: sparse.csr_array  # genes x anything: a row's entries are the partners or families known for its gene
+    saturation: float | None
 
     def rows(self, genes: np.ndarray) -> np.ndarray:
         """The likeness of these genes to all genes."""
@@ -50,9 +53,27 @@ class Likeness:
             rows += self.dense_profiles[genes] @ self.dense_profiles.T
         return rows
 
+    def mean_within(self, sets: np.ndarray) -> np.ndarray:
+        """The mean likeness of two different genes of each row of `sets`.
+
+        The square of a set's summed profiles holds each of its pairs twice, and each gene once with itself. So the
+        work grows with the genes, and not with the pairs.
+        """
+        count, size = sets.shape
+        starts = np.arange(0, sets.size + 1, size, dtype=np.int32)
+        members = sparse.csr_array(
+            (np.ones(sets.size, np.float32), sets.ravel(), starts), shape=(count, len(self.dense_profiles))
+        )
+        squares = _squares(members @ self.sparse_profiles, members @ self.dense_profiles)
+        return (squares - self._to_itself[sets].sum(axis=1)) / (size * (size - 1))
+
     def is_linked(self, genes: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Which pairs, as genes x others, are so plainly linked that one can be named as the other's evidence."""
         return self.links[others][:, genes].T.toarray()
+
+    @cached_property
+    def _to_itself(self) -> np.ndarray:
+        return _squares(self.sparse_profiles, self.dense_profiles)
 
     @cached_property
     def _by_feature(self) -> sparse.csr_array:
@@ -100,6 +121,7 @@ def _by_expression(coexpression: Coexpression) -> Likeness:
         sparse_profiles=_at_weight(neighbourhoods, _NEIGHBOURS_WEIGHT),
         dense_profiles=np.ascontiguousarray(centred * np.sqrt(_COORDINATES_WEIGHT), np.float32),
         links=neighbours >= least,
+        saturation=None,
         directions=unit_rows(centred) * (highest >= least)[:, None],
     )
 
@@ -113,17 +135,26 @@ def _by_networks(source: ProteinNetworks, genes: pd.Index) -> Likeness:
         links += adjacency
         profiles.append(_at_weight(walk_step(adjacency, network.self_loop), _PARTNERS_WEIGHT))
     places = network_places(source.networks[0].proteins, genes) * np.float32(np.sqrt(_REGION_WEIGHT))
-    return Likeness(source.name, sparse.hstack(profiles, format="csr"), places, links)
+    return Likeness(source.name, sparse.hstack(profiles, format="csr"), places, links, _NETWORKS_SATURATION)
 
 
 def _by_families(source: ProteinFamilies, genes: pd.Index) -> Likeness:
     profiles = source.vectors(genes) * np.float32(np.sqrt(_FAMILIES_WEIGHT))
-    return _ByFamilies(source.name, profiles, np.zeros((len(genes), 0), np.float32), profiles.astype(bool))
+    no_dense_profiles = np.zeros((len(genes), 0), np.float32)
+    return _ByFamilies(source.name, profiles, no_dense_profiles, profiles.astype(bool), _FAMILIES_SATURATION)
 
 
 def _at_weight(profiles: sparse.csr_array, weight: float) -> sparse.csr_array:
     """Scale each row, so that the product of two is their cosine times the weight."""
     return (_inverse_roots(profiles.power(2).sum(axis=1) / weight) @ profiles).tocsr().astype(np.float32)
+
+
+def _squares(sparse_part: sparse.csr_array, dense_part: np.ndarray) -> np.ndarray:
+    """The squared length of each row of the two matrices together."""
+    # Unlike `power`, this does not sort the entries first, which would take longer than all the rest.
+    entries = (np.square(sparse_part.data, dtype=np.float64), sparse_part.indices, sparse_part.indptr)
+    sparse_squares = sparse.csr_array(entries, shape=sparse_part.shape).sum(axis=1)
+    return sparse_squares + np.square(dense_part).sum(axis=1, dtype=np.float64)
 
 
 def _inverse_roots(values: np.ndarray) -> sparse.dia_array:

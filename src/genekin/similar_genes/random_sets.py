@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from genekin.similar_genes.likeness import Likeness
-from genekin.similar_genes.random_set_loops import summed_likeness
 
 RANDOM_SETS = 999
 # A stratum is halved while both halves would have this many genes. In smaller ones, a large complex would be compared
@@ -19,8 +18,8 @@ RANDOM_SETS = 999
 _LEAST_STRATUM = 30
 # How closely each trait is matched, relative to the others.
 _TRAIT_WEIGHTS = {"expression": 2, "protein networks": 1, "protein families": 0.5}
-# Sums that differ by less than this share differ only by the order in which they were added.
-_ROUNDING = 1e-5
+# Means that are closer than this differ only by the order in which they were added up.
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Coherence:
     @classmethod
     def of(cls, means: np.ndarray) -> "Coherence":
         """From the mean likeness within each set, of which the first is the seeds."""
-        as_high = np.count_nonzero(means >= means[0] - _ROUNDING * abs(means[0]))
+        as_high = np.count_nonzero(means >= means[0] - _ROUNDING)
         return cls(likeness=float(means[0]), likeness_random=float(means[1:].mean()), p=as_high / len(means))
 
 
@@ -59,7 +58,7 @@ class RandomSets:
     def test(self, seeds: np.ndarray) -> tuple[Coherence, Coherence]:
         """Test two or more seeds by all the evidence, and by expression alone."""
         sets = np.vstack([seeds, self.like(seeds)]).astype(np.int32)
-        means = [_mean_likeness(kind, sets) for kind in self._kinds]
+        means = [kind.mean_within(sets) for kind in self._kinds]
         return Coherence.of(np.sum(means, axis=0)), Coherence.of(means[0])
 
     def _shuffles(self, stratum: int) -> np.ndarray:
@@ -87,13 +86,3 @@ def _strata(genes: np.ndarray, traits: np.ndarray) -> list[np.ndarray]:
     widest = traits[genes].std(axis=0).argmax()
     ordered = genes[np.argsort(traits[genes, widest], kind="stable")]
     return [stratum for half in np.array_split(ordered, 2) for stratum in _strata(half, traits)]
-
-
-def _mean_likeness(kind: Likeness, sets: np.ndarray) -> np.ndarray:
-    """The mean likeness of two different genes of each set."""
-    profiles = kind.sparse_profiles
-    sums = summed_likeness(
-        sets, profiles.indptr, profiles.indices, profiles.data, profiles.shape[1], kind.dense_profiles
-    )
-    size = sets.shape[1]
-    return sums / (size * (size - 1) / 2)

@@ -24,14 +24,12 @@ _TEST_COLUMNS = ("recovered", "median_rank", "likeness", "likeness_random", "p",
 def candidate_rows(ranking: Ranking, kinds: list[Likeness], seeds: np.ndarray, genes: pd.DataFrame) -> pd.DataFrame:
     """Tabulate one query's candidates, with each kind's part of the score and the seeds that it links them to."""
     symbols = genes.index.to_numpy(dtype=object)
-    parts = {}
     linked_seeds = {}
     direct_clauses = []
     indirect_clauses = []
     for kind, to_seeds in zip(kinds, ranking.to_seeds, strict=True):
         shown = KINDS[kind.name]
         is_linked = kind.is_linked(ranking.candidates, seeds)
-        parts[shown.score_column] = to_seeds.mean(axis=1, dtype=float)
         linked_seeds[shown.seeds_column] = _nearest_seeds(to_seeds, is_linked, symbols[seeds], _SEEDS_IN_COLUMN)
         names = _nearest_seeds(to_seeds, is_linked, symbols[seeds], _SEEDS_IN_REASON)
         counts = is_linked.sum(axis=1)
@@ -39,13 +37,13 @@ def candidate_rows(ranking: Ranking, kinds: list[Likeness], seeds: np.ndarray, g
         direct_clauses.append([_clause(words, own, count) for own, count in zip(names, counts, strict=True)])
         names = _nearest_seeds(to_seeds, to_seeds > 0, symbols[seeds], _SEEDS_IN_REASON)
         indirect_clauses.append([_clause(shown.indirect_words, own) for own in names])
-    by_candidate = np.column_stack(list(parts.values()))
-    reasons = map(_reason, by_candidate, zip(*direct_clauses, strict=True), zip(*indirect_clauses, strict=True))
+    parts = {KINDS[kind.name].score_column: own for kind, own in zip(kinds, ranking.parts.T, strict=True)}
+    reasons = map(_reason, ranking.parts, zip(*direct_clauses, strict=True), zip(*indirect_clauses, strict=True))
     return pd.DataFrame(
         {
             "rank": np.arange(1, len(ranking.candidates) + 1),
             "gene": symbols[ranking.candidates],
-            "score": ranking.scores,
+            "score": ranking.parts.sum(axis=1),
             "reason": np.array(list(reasons), dtype=object),
             "detected": genes["detected"].to_numpy()[ranking.candidates],
             **parts,
