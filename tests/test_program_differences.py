@@ -18,6 +18,7 @@ from genekin.designs.expected_depth import CellDepths, expected_logs
 from genekin.designs.score_test import joined_p
 from genekin.expression.opening import open_cells
 from genekin.expression.traits import trait_of
+from genekin.report.methods.design import program_test_sentences
 
 DONORS = 12
 NAMES = [f"module{number}" for number in range(MODULES)]
@@ -330,3 +331,13 @@ def test_joined_p_is_uniform_and_ignores_tests_that_were_not_made():
     p[4] = np.nan
     assert stats.kstest(joined_p(p[0], p[1:]), "uniform").pvalue > 0.01
     np.testing.assert_allclose(joined_p(p[0], p[4:5]), p[0])
+
+
+def test_a_saved_run_words_its_tests(tissue, tmp_path):
+    gk.programs(tissue, groupby="age", covariate="arm", no_qc=True, quiet=True).save(tmp_path / "run")
+    text = " ".join(program_test_sentences(gk.load(tmp_path / "run")))
+    assert (
+        "We regressed the scores on age within each cell_type, in 2,400 cells, across 12 donors (column donor), "
+        "adjusting for arm." in text
+    )
+    assert "expectation under binomial thinning" in text and "Simes" in text
