@@ -201,7 +201,8 @@ def _with_own_names(axis: _Axis, labels: pd.DataFrame, own: Collection[str]) -> 
     """The axis with the share that the user's annotations know, if that is higher. They may go by any of its names."""
     if not len(own):
         return axis
-    shares = [pd.Index(names).isin(own).mean() for names in _name_columns(labels)]
+    # A short list, such as the seeds of `similar`, cannot cover an axis. It counts by the share of it that is there.
+    shares = [pd.Index(names).isin(own).sum() / min(len(names), len(own)) for names in _name_columns(labels)]
     return _Axis(axis.names, max(axis.share, *shares))
 
 
