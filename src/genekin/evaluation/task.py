@@ -147,7 +147,8 @@ def _check_predictable(sets: GeneSets, annotated: int, kept: int) -> None:
     if annotated < FEWEST_ANNOTATED:
         raise InputError(
             f"Only {annotated} of the {kept:,} kept genes have annotations, and at least "
-            f"{FEWEST_ANNOTATED} are needed. Check that the gene names, --species and --annotations agree."
+            f"{FEWEST_ANNOTATED} are needed. Check that the gene names, --species and --annotations agree. "
+            "To find more genes like a few, use genekin similar."
         )
     if sets.sizes.max() < _FEWEST_TO_LEARN:
         raise InputError(

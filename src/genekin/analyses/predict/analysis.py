@@ -50,6 +50,7 @@ def run_predict(data: Any, options: PredictOptions) -> PredictResult:
         outcome.predictions = outcome.predictions[:0]
         outcome.candidates = None
     public, details = _tables(outcome, cells, task, options)
+    tables.point_to_similar(public["predictions"], task)
     info = run_info("predict", options, cells.describe(), verdict.text, signal=verdict.signal)
     if _is_as_on_record(options, cells, task):
         info["findings"]["new_gene_record"] = json.loads(NEW_GENE_RECORD.read_text())

@@ -7,6 +7,7 @@ import pandas as pd
 
 from genekin.analyses.common.tables import parents_table, with_names
 from genekin.analyses.predict.methods import Outcome
+from genekin.core.journal import notice
 from genekin.core.texts import joined, named
 from genekin.evaluation.scorecard import Evaluation
 from genekin.evaluation.task import Task
@@ -89,6 +90,16 @@ def _known_table(table: pd.DataFrame) -> pd.DataFrame:
     table = table.assign(support=np.select([is_untested, table["is_coexpressed"]], [NOT_TESTED, SUPPORTED], NO_SUPPORT))
     keys = pd.concat([table["place"], *known_function_keys(table)], axis=1, ignore_index=True)
     return table.loc[keys.sort_values(list(keys.columns)).index, _KNOWN_COLUMNS].reset_index(drop=True)
+
+
+def point_to_similar(predictions: pd.DataFrame, task: Task) -> None:
+    """A few small sets of the user's own are too little to learn probabilities from, but are seeds for `similar`."""
+    has_flat_sets = task.sets.parents.nnz == 0
+    if has_flat_sets and (predictions["known"].all() or not len(task.judged)):
+        notice(
+            "These sets are too few or too small for predict to add many genes to them. To rank more genes for each, "
+            "run genekin similar on this run, with the sets as --genes."
+        )
 
 
 def knowledge_tables(task: Task) -> dict[str, pd.DataFrame]:
