@@ -18,6 +18,7 @@ from genekin.prediction.sources.protein_families import ProteinFamilies
 from genekin.prediction.sources.protein_networks import ProteinNetworks, walk_step
 from genekin.prediction.sources.source import ReferenceSource
 from genekin.similar_genes.coexpression import Coexpression
+from genekin.similar_genes.likeness_loops import add_pair_products
 from genekin.similar_genes.network_regions import network_places
 
 # What shared coordinates and shared nearest neighbours weigh.
@@ -54,26 +55,19 @@ class Likeness:
         return rows
 
     def mean_within(self, sets: np.ndarray) -> np.ndarray:
-        """The mean likeness of two different genes of each row of `sets`.
-
-        The square of a set's summed profiles holds each of its pairs twice, and each gene once with itself. So the
-        work grows with the genes, and not with the pairs.
-        """
-        count, size = sets.shape
-        starts = np.arange(0, sets.size + 1, size, dtype=np.int32)
-        members = sparse.csr_array(
-            (np.ones(sets.size, np.float32), sets.ravel(), starts), shape=(count, len(self.dense_profiles))
-        )
-        squares = _squares(members @ self.sparse_profiles, members @ self.dense_profiles)
-        return (squares - self._to_itself[sets].sum(axis=1)) / (size * (size - 1))
+        """The mean likeness of two different genes of each row of `sets`."""
+        sums = _dense_pair_products(self.dense_profiles, sets)
+        profiles = self.sparse_profiles
+        # With fixed types, the loop is compiled only once.
+        indptr = profiles.indptr.astype(np.int64)
+        columns = profiles.indices.astype(np.int32, copy=False)
+        add_pair_products(sums, sets, indptr, columns, profiles.data, np.zeros(profiles.shape[1], np.float32))
+        size = sets.shape[1]
+        return sums / (size * (size - 1) / 2)
 
     def is_linked(self, genes: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Which pairs, as genes x others, are so plainly linked that one can be named as the other's evidence."""
         return self.links[others][:, genes].T.toarray()
-
-    @cached_property
-    def _to_itself(self) -> np.ndarray:
-        return _squares(self.sparse_profiles, self.dense_profiles)
 
     @cached_property
     def _by_feature(self) -> sparse.csr_array:
@@ -149,12 +143,12 @@ def _at_weight(profiles: sparse.csr_array, weight: float) -> sparse.csr_array:
     return (_inverse_roots(profiles.power(2).sum(axis=1) / weight) @ profiles).tocsr().astype(np.float32)
 
 
-def _squares(sparse_part: sparse.csr_array, dense_part: np.ndarray) -> np.ndarray:
-    """The squared length of each row of the two matrices together."""
-    # Unlike `power`, this does not sort the entries first, which would take longer than all the rest.
-    entries = (np.square(sparse_part.data, dtype=np.float64), sparse_part.indices, sparse_part.indptr)
-    sparse_squares = sparse.csr_array(entries, shape=sparse_part.shape).sum(axis=1)
-    return sparse_squares + np.square(dense_part).sum(axis=1, dtype=np.float64)
+def _dense_pair_products(profiles: np.ndarray, sets: np.ndarray) -> np.ndarray:
+    """Sum the products of all pairs in each set. The square of a sum has each pair twice, and each gene with itself."""
+    starts = np.arange(0, sets.size + 1, sets.shape[1])
+    members = sparse.csr_array((np.ones(sets.size, np.float32), sets.ravel(), starts), shape=(len(sets), len(profiles)))
+    squares = np.square(members @ profiles).sum(axis=1, dtype=np.float64)
+    return (squares - np.einsum("ij,ij->i", profiles, profiles)[sets].sum(axis=1, dtype=np.float64)) / 2
 
 
 def _inverse_roots(values: np.ndarray) -> sparse.dia_array:
