@@ -60,6 +60,13 @@ def test_a_planted_module_is_found_with_its_reasons(planted):
     assert result.info["knowledge"] == {}
 
 
+def test_a_stray_seed_is_named(planted, voted):
+    stray = module(planted, 5)[0]
+    result = by_expression(voted, [*module(planted, 0)[:SEEDS], stray])
+    assert result.seeds["left_out_rank"].idxmax() == SEEDS
+    assert f"candidates of their own: {stray}." in result.verdict
+
+
 def test_a_score_is_the_sum_of_its_parts(joined):
     parts = joined.candidates[["score_expression", "score_networks", "score_families"]]
     assert np.allclose(parts.sum(axis=1), joined.candidates["score"])

@@ -90,6 +90,10 @@ class GeneNames:
         self._gene_of = np.append(names["gene"].to_numpy(), -1)
         self._kind_of = np.append(names["kind"].to_numpy(), UNKNOWN)
 
+    def symbols(self) -> list[str]:
+        """The current symbol of every gene."""
+        return self._genes["symbol"].to_pylist()
+
     def facts(self, symbols: Iterable[str]) -> pd.DataFrame:
         """Length, chromosome, start and housekeeping status; missing for unknown symbols."""
         rows = pc.index_in(pa.array(list(symbols), pa.string()), self._genes["symbol"].combine_chunks())

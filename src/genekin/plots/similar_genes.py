@@ -62,7 +62,7 @@ def seeds(result: Run, query: str | None = None, *, ax: Axes | None = None) -> A
     ranked = summary["ranked"]
     ax.axvline(RECOVERED_SHARE * ranked, color=GREY, linestyle=":", label=f"first {RECOVERED_SHARE:.0%}")
     ax.axvline(ranked / 2, color=GREY, linestyle="--", label="middle")
-    ax.set(xscale="log", xlim=(0.7, 1.4 * ranked), xlabel=f"Rank when left out, of {ranked:,} genes")
+    ax.set(xscale="log", xlim=(0.7, 2 * ranked), xlabel=f"Rank when left out, of {ranked:,} genes")
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.xaxis.set_minor_formatter("")
     legend_above(ax, columns=2)

@@ -10,7 +10,7 @@ from genekin.knowledge.names import AMBIGUOUS, UNKNOWN, gene_names, likely_speci
 
 NOT_IN_THE_DATA = "not in the data"
 # A suggestion takes a search of all the genes, so only this many names get one.
-_MOST_SUGGESTIONS = 50
+_MOST_SUGGESTIONS = 20
 # A misspelt name is at most this many letters longer or shorter than the right one.
 _LENGTH_SLIP = 1
 
@@ -30,8 +30,11 @@ def match_names(names: list[str], species: str, input_names: pd.Series) -> pd.Da
     status = np.select(reasons, ["ambiguous name", "unknown name", "no ortholog"], NOT_IN_THE_DATA)
     table = pd.DataFrame({"input_name": names, "gene": symbols.fillna(""), "status": status, "suggestion": ""})
     may_be_misspelt = (kinds == UNKNOWN) & ~symbols.isin(input_names.index)
-    for row in table.index[may_be_misspelt][:_MOST_SUGGESTIONS]:
-        table.loc[row, "suggestion"] = _suggestion(names[row], input_names.index)
+    if may_be_misspelt.any():
+        # The gene that was meant need not be in the data.
+        known = [*input_names.index, *gene_names(species).symbols()]
+        for row in table.index[may_be_misspelt][:_MOST_SUGGESTIONS]:
+            table.loc[row, "suggestion"] = _suggestion(names[row], known)
     return table
 
 
@@ -45,9 +48,9 @@ def why_not_kept(detected: pd.Series | np.ndarray) -> np.ndarray:
     return np.where(detected > 0, "detected in too few cells", "not detected")
 
 
-def _suggestion(name: str, symbols: pd.Index) -> str:
+def _suggestion(name: str, symbols: list[str]) -> str:
     """Prefer a symbol of the same letters, since swapping two is a common slip that likeness of text undervalues."""
-    about_as_long = [symbol for symbol in symbols.tolist() if abs(len(symbol) - len(name)) <= _LENGTH_SLIP]
+    about_as_long = [symbol for symbol in symbols if abs(len(symbol) - len(name)) <= _LENGTH_SLIP]
     letters = sorted(name.casefold())
     rearranged = [symbol for symbol in about_as_long if sorted(symbol.casefold()) == letters]
     return suggestion(name, rearranged) or suggestion(name, about_as_long)

@@ -50,7 +50,7 @@ def run_similar(data: Any, options: SimilarOptions) -> SimilarResult:
     candidates = candidates.reset_index("query").reset_index(drop=True)
     seeds.insert(4, "left_out_rank", pd.concat([answer.left_out_ranks for answer in answers.values()]))
     queries = queries_table(seeds, {query: answer.summary for query, answer in answers.items()})
-    verdict = judge(queries, has_reference=len(kinds) > 1)
+    verdict = judge(queries, seeds, has_reference=len(kinds) > 1)
     info = run_info("similar", options, tissue.read, verdict.text, signal=verdict.signal)
     genes = tissue.coexpression.genes[["input_name"]].rename_axis("gene").reset_index()
     return SimilarResult(info, {"candidates": candidates, "seeds": seeds, "queries": queries}, {"genes": genes})

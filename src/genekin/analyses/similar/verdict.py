@@ -2,20 +2,26 @@
 
 import pandas as pd
 
+from genekin.core.errors import listing
 from genekin.core.stats import FDR
 from genekin.evaluation.verdict import Verdict
 from genekin.runs.similar import RECOVERED_SHARE
 
 _RANDOM_GENES = "random genes of their kind"
+# A seed is a stray if, when it is left out, this share of the genes rank above it.
+_STRAY_SHARE = 0.25
 
 
-def judge(queries: pd.DataFrame, has_reference: bool) -> Verdict:
-    """Judge a run by its table of queries. `has_reference` says whether it had more evidence than expression."""
+def judge(queries: pd.DataFrame, seeds: pd.DataFrame, has_reference: bool) -> Verdict:
+    """Judge a run by its tables. `has_reference` says whether it had more evidence than expression."""
     if len(queries) > 1:
         return _on_several(queries, has_reference)
     query = queries.iloc[0]
     verdict = _on_one(query, has_reference)
     sentences = [verdict.text]
+    strays = seeds.loc[seeds["left_out_rank"] > _STRAY_SHARE * query["ranked"], "gene"]
+    if len(strays) and query["p"] <= FDR:
+        sentences.append(f"Seeds that do not fit the rest bring in candidates of their own: {listing(strays, 5)}.")
     if query["top_genes"]:
         sentences.append(f"The first candidates are {query['top_genes']}.")
     if query["seeds"] < query["names"]:
