@@ -198,6 +198,17 @@ def test_enrich(opened):
     expect(page.locator("#view tbody tr").first).to_contain_text("PCNA")
 
 
+def test_similar(opened, planted, voted):
+    genes = planted.var_names
+    result = gk.similar(voted, genes={SCRIPT: genes[:8], "second": genes[30:38]}, expression_only=True, quiet=True)
+    page = opened(result)
+    first = result.candidates.query("query == 'second'").iloc[0]
+    search(page, "second")
+    expect(page.locator("#view [data-table=candidates] tbody tr").first).to_contain_text(first["reason"])
+    search(page, genes[0])
+    expect(page.locator("#view [data-table=seeds]")).to_contain_text(SCRIPT)
+
+
 def test_sweep(opened, planted, modules):
     page = opened(gk.sweep(planted, sizes=50, repeats=2, annotations=modules, quiet=True))
     expect(page.locator("figure")).to_have_count(4)
