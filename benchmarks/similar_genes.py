@@ -14,8 +14,9 @@ import pandas as pd
 from common import DATA, show, study
 
 import genekin as gk
-from genekin.core.options import EnrichOptions, SimilarOptions
+from genekin.core.options import EnrichOptions, ProteinOptions, SimilarOptions
 from genekin.knowledge.collections import collections_for
+from genekin.knowledge.proteins import protein_network
 from genekin.prediction.sources import reference_sources
 from genekin.similar_genes.coexpression import Coexpression
 from genekin.similar_genes.likeness import likenesses
@@ -29,7 +30,7 @@ LARGEST_SET = 500
 SEEDS = 10
 FIRST = 50
 DRAWS = 5
-RANDOM_LISTS = 1000
+RANDOM_LISTS = 500
 
 
 def expressed_sets(source, genes):
@@ -102,11 +103,13 @@ def recovery(run, voted):
 def false_alarms(run):
     genes = run.genes.set_index("gene")
     level = genes["mean"].rank(pct=True)
+    string = protein_network(ProteinOptions(), "human")
     chances = {
         "any gene": pd.Series(1.0, genes.index),
         "the most abundant tenth": (level > 0.9).astype(float),
         "the scarcest tenth": (level <= 0.1).astype(float),
         "genes in proportion to their GO terms": genes["known_terms"],
+        "genes in proportion to their STRING partners": pd.Series(string.adjacency(genes.index).sum(axis=1)),
     }
     rng = np.random.default_rng(0)
     rows = []

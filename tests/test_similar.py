@@ -250,9 +250,10 @@ def biased_evidence(genes=1500):
     dense = np.column_stack([levels.argsort().argsort() / genes, rng.normal(0, 0.3, (genes, 8))]).astype(np.float32)
     links = sparse.csr_array(rng.random((genes, genes)) < study[:, None])
     no_sparse = sparse.csr_array((genes, 1), dtype=np.float32)
+    no_dense = np.zeros((genes, 0), np.float32)
     kinds = [
-        Likeness("expression", no_sparse, dense, links, saturation=None),
-        Likeness("protein networks", links * np.float32(0.3), np.zeros((genes, 0), np.float32), links, saturation=0.15),
+        Likeness("expression", no_sparse, dense, links, [], saturation=None),
+        Likeness("protein networks", links * np.float32(0.3), no_dense, links, [links.sum(axis=1)], 0.15),
     ]
     return kinds, levels, study
 

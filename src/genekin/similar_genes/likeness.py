@@ -45,6 +45,7 @@ class Likeness:
     sparse_profiles: sparse.csr_array
     dense_profiles: np.ndarray
     links: sparse.csr_array  # genes x anything: a row's entries are the partners or families known for its gene
+    link_counts: list[np.ndarray]  # how much each of a reference's databases knows of each gene
     saturation: float | None
 
     def rows(self, genes: np.ndarray) -> np.ndarray:
@@ -115,6 +116,7 @@ def _by_expression(coexpression: Coexpression) -> Likeness:
         sparse_profiles=_at_weight(neighbourhoods, _NEIGHBOURS_WEIGHT),
         dense_profiles=np.ascontiguousarray(centred * np.sqrt(_COORDINATES_WEIGHT), np.float32),
         links=neighbours >= least,
+        link_counts=[],
         saturation=None,
         directions=unit_rows(centred) * (highest >= least)[:, None],
     )
@@ -123,19 +125,24 @@ def _by_expression(coexpression: Coexpression) -> Likeness:
 def _by_networks(source: ProteinNetworks, genes: pd.Index) -> Likeness:
     """Genes are alike if their proteins have the same partners, or lie in one region, among the tissue's genes."""
     profiles = []
+    link_counts = []
     links = sparse.csr_array((len(genes), len(genes)), dtype=bool)
     for network in source.networks:
         adjacency = network.proteins.adjacency(genes)
         links += adjacency
+        link_counts.append(np.diff(adjacency.indptr))
         profiles.append(_at_weight(walk_step(adjacency, network.self_loop), _PARTNERS_WEIGHT))
     places = network_places(source.networks[0].proteins, genes) * np.float32(np.sqrt(_REGION_WEIGHT))
-    return Likeness(source.name, sparse.hstack(profiles, format="csr"), places, links, _NETWORKS_SATURATION)
+    return Likeness(
+        source.name, sparse.hstack(profiles, format="csr"), places, links, link_counts, _NETWORKS_SATURATION
+    )
 
 
 def _by_families(source: ProteinFamilies, genes: pd.Index) -> Likeness:
     profiles = source.vectors(genes) * np.float32(np.sqrt(_FAMILIES_WEIGHT))
     no_dense_profiles = np.zeros((len(genes), 0), np.float32)
-    return _ByFamilies(source.name, profiles, no_dense_profiles, profiles.astype(bool), _FAMILIES_SATURATION)
+    links = profiles.astype(bool)
+    return _ByFamilies(source.name, profiles, no_dense_profiles, links, [np.diff(links.indptr)], _FAMILIES_SATURATION)
 
 
 def _at_weight(profiles: sparse.csr_array, weight: float) -> sparse.csr_array:

@@ -74,8 +74,11 @@ def _traits(levels: np.ndarray, kinds: list[Likeness]) -> np.ndarray:
     """Genes x traits: the level of expression, and how much each reference source knows of the gene."""
     # Values that the user has centred may have negative means, which have no logarithm.
     traits = [np.log(levels) if levels.min() > 0 else levels]
-    traits += [np.sqrt(np.diff(kind.links.indptr)) for kind in kinds[1:]]
-    weights = [_TRAIT_WEIGHTS[kind.name] for kind in kinds]
+    weights = [_TRAIT_WEIGHTS["expression"]]
+    for kind in kinds:
+        for counts in kind.link_counts:
+            traits.append(np.log1p(counts))
+            weights.append(_TRAIT_WEIGHTS[kind.name])
     return np.column_stack(traits) * weights / np.maximum(np.std(traits, axis=1), 1e-12)
 
 
