@@ -17,6 +17,7 @@ from genekin.expression.features import other_features, refuse_other_names
 from genekin.expression.genomes import other_genome, species_of
 from genekin.expression.matrices import Matrix, rows_at_once, transposed
 from genekin.expression.readers.annotation_names import NOT_A_GENE, gene_descriptions
+from genekin.expression.readers.embeddings import EmbeddingReader
 from genekin.expression.readers.grid import Grid
 from genekin.knowledge.names import (
     ALIAS,
@@ -67,6 +68,7 @@ class Dataset:
     other_layers: tuple[str, ...]
     stated_unit: str | None
     matrix_name: str | None  # the layer or measure that was read, if the input names it
+    read_embedding: EmbeddingReader | None = None
 
 
 class _Axis(NamedTuple):
@@ -117,6 +119,8 @@ def interpret(grid: Grid, name: str, options: InputOptions, own_names: OwnNames)
         other_layers=grid.other_layers,
         stated_unit=grid.stated_unit,
         matrix_name=grid.layer or grid.measure,
+        # An object that was saved the wrong way round has an embedding of its genes.
+        read_embedding=grid.read_embedding if in_rows == grid.genes_in_rows else None,
     )
 
 

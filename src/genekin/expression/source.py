@@ -15,6 +15,7 @@ from genekin.expression.dataset import Dataset
 from genekin.expression.loops import merge_columns
 from genekin.expression.matrices import Matrix, rows_at_once
 from genekin.expression.pooled_genes import pooled_genes
+from genekin.expression.readers.embeddings import EmbeddingReader
 
 # Cells are worked on this many at a time. Their values for 64 genes then fit in one core's own cache.
 BLOCK_CELLS = 1536
@@ -44,6 +45,8 @@ class Source:
     genes: pd.DataFrame  # indexed by symbol: input_name
     # Logs may be negative. They cannot be added, so of a gene's duplicate columns the highest stands.
     holds_logs: bool = False
+    # Reads the input's UMAP. Pooled inputs have none, since each has its own coordinates.
+    read_embedding: EmbeddingReader | None = None
     _held: dict[int, sparse.csr_array] = field(default_factory=dict)
     _room: int = field(default_factory=spare_bytes)  # the bytes that are left for holding more
 
@@ -83,7 +86,7 @@ class Source:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy that is sent to a worker has no values, and holds none."""
-        return self.__dict__ | {"_held": {}, "_room": 0}
+        return self.__dict__ | {"_held": {}, "_room": 0, "read_embedding": None}
 
 
 def writable(array: np.ndarray, dtype: type) -> np.ndarray:
@@ -101,7 +104,8 @@ def pool(datasets: list[Dataset]) -> Source:
         for span in spans(len(dataset.obs), min(BLOCK_CELLS, rows_at_once(dataset.matrix))):
             chunks.append(Chunk(dataset.name, dataset.matrix, span, gene_of_column, first_row + span.start))
         first_row += len(dataset.obs)
-    return Source(chunks, _input_names(datasets, symbols))
+    read_embedding = datasets[0].read_embedding if len(datasets) == 1 else None
+    return Source(chunks, _input_names(datasets, symbols), read_embedding=read_embedding)
 
 
 def _input_names(datasets: list[Dataset], symbols: pd.Index) -> pd.DataFrame:

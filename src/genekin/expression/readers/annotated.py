@@ -16,6 +16,7 @@ from scipy import sparse
 
 from genekin.core.errors import InputError, reading, understanding
 from genekin.expression.matrices import InMemory, Matrix, OnDisk, open_store
+from genekin.expression.readers.embeddings import Embedding, best_embedding
 from genekin.expression.readers.grid import Grid, one_of
 
 # The versions of anndata's encoding of a table that are read here. The last came with anndata 0.14.
@@ -29,7 +30,8 @@ def from_anndata(adata: Any, layer: str | None) -> Grid:
         names.insert(0, "X")
     if adata.raw is not None:
         names.append("raw")
-    return one_of({name: partial(_in_object, adata, name) for name in names}, layer)
+    layers = {name: partial(_in_object, adata, name) for name in names}
+    return one_of(layers, layer, lambda: best_embedding(adata.obsm))
 
 
 def _in_object(adata: Any, name: str) -> Grid:
@@ -67,7 +69,20 @@ def read_annotated(path: Path, layer: str | None) -> Grid:
         keys |= {name: f"layers/{key}" for name, key in _members(store, "layers").items()}
         obs = _frame(store["obs"])
         is_logged = "log1p" in _members(store, "uns")
-    return one_of({name: partial(_in_file, path, key, obs, is_logged) for name, key in keys.items()}, layer)
+    layers = {name: partial(_in_file, path, key, obs, is_logged) for name, key in keys.items()}
+    return one_of(layers, layer, partial(_embedding_in_file, path))
+
+
+def _embedding_in_file(path: Path) -> Embedding | None:
+    with open_store(path) as store, understanding(path, "AnnData"):
+        return best_embedding(_members(store, "obsm"), lambda key: _dense_values(store["obsm"][key]))
+
+
+def _dense_values(node: Any) -> Any:
+    """An entry of obsm that is an array or a table. Nothing else holds the places of cells."""
+    if hasattr(node, "shape"):
+        return node[...]
+    return _frame(node) if node.attrs.get("encoding-type") == "dataframe" else None
 
 
 def _in_file(path: Path, key: str, obs: pd.DataFrame, is_logged: bool) -> Grid:

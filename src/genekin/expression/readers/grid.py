@@ -8,6 +8,7 @@ import pandas as pd
 
 from genekin.core.errors import InputError, listing
 from genekin.expression.matrices import Matrix
+from genekin.expression.readers.embeddings import EmbeddingReader
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,26 @@ class Grid:
     # For an object with several matrices: the name of this one, and the call that opens one of `other_layers`.
     layer: str | None = None
     open_layer: Callable[[str], "Grid"] | None = None
+    # For a format that can hold a UMAP of the cells: the call that reads it.
+    read_embedding: EmbeddingReader | None = None
 
 
 # An object's matrices by name, each opened only when it is needed. The one to read by default comes first.
 Layers = Mapping[str, Callable[[], Grid]]
 
 
-def one_of(layers: Layers, layer: str | None) -> Grid:
-    """The matrix that --layer names, or else the first."""
+def one_of(layers: Layers, layer: str | None, read_embedding: EmbeddingReader | None = None) -> Grid:
+    """The matrix that --layer names, or else the first. `read_embedding` is given if all have the same cells."""
     name = choose_layer(layer or next(iter(layers), None), list(layers))
     others = tuple(other for other in layers if other != name)
-    return replace(layers[name](), layer=name, other_layers=others, open_layer=partial(one_of, layers))
+    grid = layers[name]()
+    return replace(
+        grid,
+        layer=name,
+        other_layers=others,
+        open_layer=partial(one_of, layers, read_embedding=read_embedding),
+        read_embedding=read_embedding or grid.read_embedding,
+    )
 
 
 def choose_layer(layer: str | None, available: list[str]) -> str:

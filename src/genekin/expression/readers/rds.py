@@ -13,6 +13,7 @@ import pandas as pd
 from genekin.core.errors import InputError, understanding
 from genekin.core.memory import check_fits
 from genekin.expression.matrices import InMemory
+from genekin.expression.readers.embeddings import best_embedding
 from genekin.expression.readers.frame import from_frame
 from genekin.expression.readers.grid import Grid, Layers, one_of
 from genekin.expression.readers.r_objects import (
@@ -21,6 +22,7 @@ from genekin.expression.readers.r_objects import (
     items_of,
     matrix_of,
     parse_rds,
+    shape_of,
     slots_of,
     table_of,
     texts_of,
@@ -105,4 +107,14 @@ def _experiment(slots: dict[str, Any], assay: Any) -> Grid:
         holder = slots_of(ranges.get("partitioning") or ranges["ranges"]) if ranges else slots
         genes = texts_of(holder["NAMES"]) or range(array.shape[0])
     var = table_of(items_of(slots_of((ranges or slots)["elementMetadata"])["listData"]), genes)
-    return Grid(InMemory(array.T), obs, var, genes_in_rows=False)
+    read_embedding = partial(best_embedding, _reduced_dimensions(slots), lambda node: matrix_of(node)[0])
+    return Grid(InMemory(array.T), obs, var, genes_in_rows=False, read_embedding=read_embedding)
+
+
+def _reduced_dimensions(slots: dict[str, Any]) -> dict[str, Any]:
+    """The matrices among the reducedDims of a SingleCellExperiment, by name."""
+    internal = items_of(slots_of(slots["int_colData"])["listData"]) if "int_colData" in slots else {}
+    if "reducedDims" not in internal:
+        return {}
+    reductions = items_of(slots_of(internal["reducedDims"])["listData"])
+    return {name: node for name, node in reductions.items() if len(shape_of(node)) == 2}

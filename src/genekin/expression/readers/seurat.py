@@ -11,6 +11,7 @@ from scipy import sparse
 
 from genekin.core.journal import notice
 from genekin.expression.matrices import InMemory
+from genekin.expression.readers.embeddings import best_embedding
 from genekin.expression.readers.grid import Grid, Layers
 from genekin.expression.readers.r_objects import data_frame_of, items_of, matrix_of, shape_of, slots_of, texts_of
 
@@ -24,14 +25,21 @@ def seurat_layers(slots: dict[str, Any]) -> Layers:
     """The RNA assay's layers under their own names, and then those of other assays as ASSAY/layer."""
     assays = items_of(slots["assays"])
     obs = data_frame_of(slots["meta.data"])
+    reductions = items_of(slots["reductions"]) if "reductions" in slots else {}
     active = texts_of(slots["active.assay"])[0]
     order = sorted(assays, key=lambda name: (name != "RNA", bool(_SECONDARY_ASSAY.match(name)), name != active))
     layers: dict[str, Callable[[], Grid]] = {}
     for name in order:
         assay = _Assay(slots_of(assays[name]))
         prefix = "" if name == order[0] else f"{name}/"
-        layers |= {prefix + layer: partial(assay.read, keys, obs) for layer, keys in assay.layers().items()}
+        layers |= {prefix + layer: partial(assay.read, keys, obs, reductions) for layer, keys in assay.layers().items()}
     return layers
+
+
+def _places_of(cells: pd.Index, reduction: Any) -> pd.DataFrame:
+    """A reduction may lack some cells, as that of a sketch does."""
+    places, names, _ = matrix_of(slots_of(reduction)["cell.embeddings"])
+    return pd.DataFrame(places, index=names).reindex(cells)
 
 
 class _Assay:
@@ -68,7 +76,7 @@ class _Assay:
         order = sorted(parts, key=lambda name: (-covered[name].sum(), name != "counts", name != "data"))
         return {name: parts[name] for name in order} | {key: [key] for key in self._stored if key not in parts}
 
-    def read(self, keys: list[str], obs: pd.DataFrame) -> Grid:
+    def read(self, keys: list[str], obs: pd.DataFrame, reductions: dict[str, Any]) -> Grid:
         """The stored layers `keys` as one matrix of cells x genes."""
         if self._is_version_5:
             genes = self._names("features", keys)
@@ -79,7 +87,9 @@ class _Assay:
             by_cell = array.T
         if len(cells) < len(obs):
             notice(f"Only {len(cells):,} of the object's {len(obs):,} cells are in the layer {', '.join(keys)}.")
-        return Grid(InMemory(by_cell), obs.loc[cells], pd.DataFrame(index=genes), genes_in_rows=False)
+        read_embedding = partial(best_embedding, reductions, partial(_places_of, cells))
+        var = pd.DataFrame(index=genes)
+        return Grid(InMemory(by_cell), obs.loc[cells], var, genes_in_rows=False, read_embedding=read_embedding)
 
     def _joined(self, keys: list[str], genes: pd.Index, cells: pd.Index) -> sparse.csr_array:
         """As JoinLayers does it. A sample lacks a gene when too few of its cells detected it, so that gene is zero."""
