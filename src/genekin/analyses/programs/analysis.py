@@ -10,6 +10,7 @@ from genekin.analyses.common.enriched_lists import enrich_found_lists
 from genekin.analyses.common.entry import run_info
 from genekin.analyses.common.tissue_programs import TissuePrograms, tissue_programs
 from genekin.analyses.programs.differences import Differences, program_differences
+from genekin.analyses.programs.embedding import embedding_table
 from genekin.analyses.programs.other_cohorts import scale_of
 from genekin.analyses.programs.result import ProgramsResult
 from genekin.analyses.programs.verdict import programs_verdict
@@ -41,6 +42,9 @@ def run_programs(data: Any, options: ProgramsOptions) -> ProgramsResult:
         scores = scorer.of_cells(cells)
     tables = {"programs": tissue.table, "genes": tissue.genes_table(), "activity": tissue.activity}
     details = {"scoring": tissue.scoring_table()}
+    embedding = embedding_table(cells, scores, tissue)
+    if embedding is not None:
+        details["embedding"] = embedding
     with timed("enrichment"):
         tables["enrichment"] = _enrichment(tissue, cells, background, collections)
     on_differences: list[str] = []
