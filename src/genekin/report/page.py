@@ -33,7 +33,7 @@ def render(run: Run) -> str:
         tables |= {table.name: table.rows for table in section.tables}
     methods = methods_paragraph(run, page.methods)
     views = _ASSETS / "views" / f"{run.command}.js"
-    scripts = [_ASSETS / name for name in _SCRIPTS]
+    scripts = [_ASSETS / name for name in (*_SCRIPTS, *page.scripts)]
     if views.exists():
         scripts.append(views)
     scripts.append(_ASSETS / "main.js")

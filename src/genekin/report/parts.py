@@ -80,6 +80,7 @@ class Section:
     text: str = ""
     tables: list[Table] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
+    drawing: str = ""  # the name of a function in the views' DRAWINGS, for figures that the browser draws
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +95,7 @@ class Page:
     view_tables: list[str] = field(default_factory=list)
     made_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     view_settings: dict[str, Any] = field(default_factory=dict)
+    scripts: list[str] = field(default_factory=list)  # those in assets/ that the views use, beyond every page's
 
 
 def row_figure(*, name: str, draw: Draw, rows: int, caption: str = "") -> Figure:

@@ -9,7 +9,9 @@ from genekin import plots
 from genekin.plots.go_graph import STATUS_COLOURS
 from genekin.plots.style import Size
 from genekin.report.methods.prediction import judged_terms, prediction_sentences
+from genekin.report.methods.programs import summary_sentences
 from genekin.report.parts import Figure, Margins, Page, Section, Table, curve_figures
+from genekin.report.programs import programs_section
 from genekin.runs import predictions as words
 from genekin.runs.gene_notes import gene_notes
 from genekin.runs.lookup import named_genes
@@ -20,17 +22,21 @@ _PROBABILITY_STEPS = 1000
 # The curves have their legend above them.
 _FIGURE_SIZE = Size(width=4, height=3.8)
 _FIGURE_MARGINS = Margins(top=0.8)
+# Programs are sought in more genes than functions are predicted for.
+_ONLY_IN_PROGRAMS = "The filters kept it for finding programs, but not for predicting functions."
 
 
 def page(run: Run) -> Page:
     """The predictions, their accuracy, and the accuracy of each term. The user's own genes, if any, come first."""
     sections = [_predictions(run), _accuracy(run), _terms(run)]
+    if _has_programs(run):
+        sections.insert(1, programs_section(run))
     if "hits" in run.tables:
         sections.insert(0, _hits(run))
     return Page(
         title="Predicted functions",
         sections=sections,
-        methods=prediction_sentences(run),
+        methods=[*prediction_sentences(run), *summary_sentences(run)],
         view_tables=["genes", "neighbours", "support", "parents", "annotations"],
         made_tables=_made_tables(run),
         view_settings={
@@ -42,13 +48,24 @@ def page(run: Run) -> Page:
             "status_colours": STATUS_COLOURS,
             "probability_steps": _PROBABILITY_STEPS,
         },
+        scripts=["program_parts.js"],
     )
+
+
+def _has_programs(run: Run) -> bool:
+    """Voting and older runs sought none."""
+    return "programs" in run.tables and not run.tables["programs"].empty
 
 
 def _made_tables(run: Run) -> dict[str, pd.DataFrame]:
     """Every gene that has a view, with its note, and the model's long tables without what the page has elsewhere."""
     genes = named_genes(run)
     tables = {"named_genes": genes.assign(note=genes["gene"].map(gene_notes(run)))}
+    if _has_programs(run):
+        tables["program_genes"] = run.details["program_genes"]
+        rare = tables["program_genes"][["gene", "input_name"]].drop_duplicates()
+        rare = rare[~rare["gene"].isin(genes["gene"])].assign(note=_ONLY_IN_PROGRAMS)
+        tables["named_genes"] = pd.concat([tables["named_genes"], rare], ignore_index=True)
     if "known" in run.tables:
         tables["known"] = run.tables["known"].drop(columns=["name", "supporting_genes"])
     if "candidates" in run.details:

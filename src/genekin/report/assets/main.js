@@ -5,7 +5,7 @@ function showView(tables) {
   const panel = document.getElementById("view");
   if (!kind) panel.hidden = true;
   // Any other address leads to a section of the page, and leaves the view as it is.
-  if (!["gene", "term", "group"].includes(kind)) return;
+  if (!["gene", "term", "group", "program"].includes(kind)) return;
   const notFound = { title: name, content: [note(`This run has no such ${kind}.`)] };
   const { title, content } = VIEWS[kind]?.(tables, name) ?? notFound;
   panel.replaceChildren(html("a", { href: "#", class: "close" }, "Close"), html("h2", {}, title), ...content);
@@ -19,6 +19,9 @@ async function start() {
   // Until now each table has shown only its first rows, as it does for a reader without JavaScript.
   for (const firstRows of document.querySelectorAll("[data-table]")) {
     firstRows.replaceWith(tableOf(tables[firstRows.dataset.table]));
+  }
+  for (const place of document.querySelectorAll("[data-drawing]")) {
+    place.append(...DRAWINGS[place.dataset.drawing](tables));
   }
   enableSearch(tables);
   addEventListener("hashchange", () => showView(tables));

@@ -48,8 +48,10 @@ function enableSearch(tables) {
   const box = document.getElementById("search");
   const list = document.getElementById("matches");
   if (!box) return;
+  if (tables.programs) box.placeholder = "Search for a gene, a term or a program";
   const entries = [
     ...entriesOf(tables.named_genes ?? tables.genes, "gene", "input_name"),
+    ...(tables.programs ? entriesOf(tables.programs, "program", "name") : []),
     ...entriesOf(tables.terms ?? tables.enrichment, "term", "name"),
   ];
 

@@ -6,7 +6,7 @@ const SHORT_TABLE_ROWS = 24;
 // Text of more characters than this may wrap.
 const LONG_TEXT = 28;
 // The columns that list genes, and how many genes of a list are shown.
-const GENE_LISTS = ["supporting_genes", "interacting_genes", "family_genes", "gained", "lost", "genes"];
+const GENE_LISTS = ["supporting_genes", "interacting_genes", "family_genes", "gained", "lost", "genes", "top_genes"];
 const MOST_LINKED = 12;
 // The columns whose cells have several lines, and what parts those in the text.
 const LINE_BREAKS = { functions: "; ", evidence: " | " };
@@ -17,6 +17,7 @@ function cellOf(table, column, row) {
   if (column.kind !== "text" || value === "") return html("td", { class: column.kind }, shown(value));
   if (column.name === "gene") return html("td", {}, linkTo("gene", value));
   if (column.name === "group" && VIEWS.group) return html("td", {}, linkTo("group", value));
+  if (column.name === "program" && VIEWS.program) return html("td", {}, linkTo("program", value));
   if (["group", "versus"].includes(column.name)) return html("td", { class: "label", title: value }, value);
   const wrapping = { class: value.length > LONG_TEXT ? "long" : "" };
   if (column.name === "name" && table.column("term")) {

@@ -4,6 +4,8 @@
 // The function takes the tables and the thing's name. It returns a title and a list of content, or null if the run
 // has no such thing.
 const VIEWS = {};
+// It adds a function here for each section's `drawing`, which takes the tables and returns a list of content.
+const DRAWINGS = {};
 // What the command's module in report/ tells its views about the run.
 const SETTINGS = JSON.parse(document.getElementById("settings").textContent);
 

@@ -19,6 +19,14 @@ _REFERENCES = {
     ),
     "Bottou": "Bottou and Vapnik. Local learning algorithms. Neural Computation 4, 888-900 (1992).",
     "Wolpert": "Wolpert. Stacked generalization. Neural Networks 5, 241-259 (1992).",
+    "Hyvarinen": (
+        "Hyvärinen. Fast and robust fixed-point algorithms for independent component analysis. "
+        "IEEE Transactions on Neural Networks 10, 626-634 (1999)."
+    ),
+    "Marchenko": (
+        "Marchenko and Pastur. Distribution of eigenvalues for some sets of random matrices. "
+        "Mathematics of the USSR-Sbornik 1, 457-483 (1967)."
+    ),
     "GO": "The Gene Ontology Consortium, geneontology.org. CC BY 4.0.",
     "STRING": "The STRING database, string-db.org. CC BY 4.0.",
     "BioGRID": "The BioGRID interaction database, thebiogrid.org. MIT licence.",

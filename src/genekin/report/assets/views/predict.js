@@ -1,4 +1,4 @@
-// The views of a gene and a term on the page of a `predict` run.
+// The views of a gene, a term and a program on the page of a `predict` run.
 
 // A term with more descendants than this has their links folded away.
 const MOST_UNFOLDED_TERMS = 12;
@@ -127,12 +127,19 @@ VIEWS.gene = (tables, gene) => {
   return {
     title: gene,
     content: [
-      factsOf(facts, { without: ["gene"] }),
+      factsOf(facts, { without: ["gene", "programs"] }),
       ...caution,
       ...functionsOf(tables, gene, predictions, support),
+      ...(tables.programs ? programsOfGene(tables.programs, tables.program_genes, gene) : []),
       figures(neighbourhoodFigure(tables, gene, support), predictedTermsFigure(tables, predictions)),
     ],
   };
+};
+
+VIEWS.program = (tables, program) => {
+  const [facts] = tables.programs?.records("program", program) ?? [];
+  if (!facts) return null;
+  return { title: programTitle(facts), content: [...programFacts(facts), ...programGenes(tables.program_genes, program)] };
 };
 
 // The term's children, then their children, and so on. A descendant is in the first generation that reaches it.
