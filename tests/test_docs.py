@@ -12,6 +12,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 PAGES = {
     "tutorial-screen": ["PCLAF", "better than the baselines", "C1QC: detected", "supported here", "reference alone"],
     "tutorial-similar": ["The 10 seeds hang together", "HOXA6", "PBX3", "Did you mean 'MEIS2'", "In 2 of 2 queries"],
+    "tutorial-programs": ["Interferon response", "genekin_P1", "tumour"],
     "tutorial-compare": ["SSR4: rewired", "donors (paired)"],
     "tutorial-groups": ["G1 among them", "nterferon"],
     "knowledge": ["bundled"],
