@@ -129,8 +129,8 @@ VIEWS.gene = (tables, gene) => {
     content: [
       factsOf(facts, { without: ["gene", "programs"] }),
       ...caution,
-      ...functionsOf(tables, gene, predictions, support),
       ...(tables.programs ? programsOfGene(tables.programs, tables.program_genes, gene) : []),
+      ...functionsOf(tables, gene, predictions, support),
       figures(neighbourhoodFigure(tables, gene, support), predictedTermsFigure(tables, predictions)),
     ],
   };
