@@ -7,6 +7,9 @@ from scipy import sparse
 from genekin.core.stats import benjamini_hochberg
 from genekin.knowledge.gene_sets import GeneSets
 
+# A tail is summed over this many standard deviations. What lies beyond is lost to rounding.
+_SUMMED_DEVIATIONS = 12
+
 
 def overlap_tests(lists: sparse.csr_array, sets: GeneSets, highest_q: float) -> pd.DataFrame:
     """Test each row of lists x background genes against each set, and keep the overlaps with a low enough q.
@@ -49,9 +52,30 @@ def genes_of(lists: sparse.csr_array, row: int) -> np.ndarray:
 
 
 def _upper_tails(overlaps: np.ndarray, sizes: np.ndarray, list_size: int, background_size: int) -> np.ndarray:
-    from scipy.stats import hypergeom
+    """Sum the probabilities of each overlap and of all larger ones.
 
-    # Many sets have the same size and overlap, and a tail probability is slow to work out.
-    cases, case_of_set = np.unique(np.column_stack([overlaps, sizes]), axis=0, return_inverse=True)
-    case_overlaps, case_sizes = cases.T
-    return hypergeom.sf(case_overlaps - 1, background_size, case_sizes, list_size)[case_of_set.ravel()]
+    `scipy.stats.hypergeom` gives the same, and the tests hold this to it, but it takes a second for 50 lists.
+    """
+    from scipy.special import gammaln
+
+    log_factorials = gammaln(np.arange(background_size + 1) + 1.0)
+
+    def log_choose(total: np.ndarray | int, chosen: np.ndarray | int) -> np.ndarray:
+        return log_factorials[total] - log_factorials[chosen] - log_factorials[total - chosen]
+
+    # Many sets have the same size and overlap.
+    cases, case_of_set = np.unique(overlaps * np.int64(background_size + 1) + sizes, return_inverse=True)
+    case_overlaps, case_sizes = np.divmod(cases, background_size + 1)
+    expected = case_sizes * list_size / background_size
+    last_that_counts = np.maximum(case_overlaps, expected) + _SUMMED_DEVIATIONS * (np.sqrt(expected) + 2)
+    lengths = np.minimum(np.minimum(case_sizes, list_size), last_that_counts.astype(np.int64)) - case_overlaps + 1
+    starts = np.cumsum(lengths) - lengths
+    k = np.arange(lengths.sum()) + np.repeat(case_overlaps - starts, lengths)
+    size = np.repeat(case_sizes, lengths)
+    logs = (
+        log_choose(size, k) + log_choose(background_size - size, list_size - k) - log_choose(background_size, list_size)
+    )
+    tails = np.minimum(np.bincount(np.repeat(np.arange(len(cases)), lengths), np.exp(logs), len(cases)), 1)
+    # The least overlap that is possible is certain.
+    tails[case_overlaps <= case_sizes + list_size - background_size] = 1
+    return tails[case_of_set]

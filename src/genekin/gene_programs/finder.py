@@ -45,7 +45,11 @@ class Programs:
 
     def leading(self, count: int = LEADING_GENES) -> list[list[str]]:
         """The symbols of each program's leading genes, best first."""
-        return [self.genes.index[np.argsort(-weights, kind="stable")[:count]].tolist() for weights in self.weights.T]
+        is_among = is_leading(self.weights, count)
+        leading = []
+        for weights, own in zip(self.weights.T, is_among.T, strict=True):
+            leading.append(self.genes.index[own][np.argsort(-weights[own], kind="stable")].tolist())
+        return leading
 
     def scored_weights(self) -> sparse.csr_array:
         """The weights of the genes on which the scores rest, as genes x programs."""
