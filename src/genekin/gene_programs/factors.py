@@ -9,7 +9,7 @@ from genekin.core.linear import leading_eigenvectors, start_by_name
 
 MOST_FACTORS = 80
 # Subspace iteration finds the leading eigenvectors better if it carries some more.
-_SPARE_VECTORS = 20
+_SPARE_VECTORS = 10
 _ROUNDS = 3
 # A factor must pass the largest eigenvalue of normal noise by this much. Counts have heavier tails than that.
 _NOISE_MARGIN = 1.04
@@ -17,8 +17,9 @@ _NOISE_MARGIN = 1.04
 _CELLS_PER_FACTOR = 4
 _GENES_PER_FACTOR = 8
 # The rotation stops when no axis moves by more than this, or after so many steps.
-_SETTLED = 1e-6
-_MOST_STEPS = 2000
+_NEARLY_SETTLED = 1e-4
+_SETTLED = 1e-5
+_MOST_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -67,15 +68,17 @@ class Factors:
         """
         from scipy.linalg import qr
 
-        vectors = self.vectors.astype(np.float64)
-        _, outstanding = qr(vectors.T, mode="r", pivoting=True)
-        rotation = _nearest_rotation(vectors[outstanding[: vectors.shape[1]]].T)
-        for _ in range(_MOST_STEPS):
-            previous = rotation
-            rotation = _nearest_rotation(vectors.T @ (vectors @ rotation) ** 2)
-            if np.abs(rotation - previous).max() < _SETTLED:
-                break
-        return (vectors @ rotation).astype(np.float32)
+        _, outstanding = qr(self.vectors.T, mode="r", pivoting=True)
+        rotation = _nearest_rotation(self.vectors[outstanding[: len(self.values)]].T)
+        # Single precision is twice as fast, and serves until the steps are small.
+        for precision, settled in ((np.float32, _NEARLY_SETTLED), (np.float64, _SETTLED)):
+            vectors = self.vectors.astype(precision)
+            for _ in range(_MOST_STEPS):
+                previous = rotation
+                rotation = _nearest_rotation(vectors.T @ np.square(vectors @ rotation.astype(precision)))
+                if np.abs(rotation - previous).max() < settled:
+                    break
+        return self.vectors @ rotation.astype(np.float32)
 
 
 def _nearest_rotation(matrix: np.ndarray) -> np.ndarray:
