@@ -26,15 +26,15 @@ def t_above_zero(values: np.ndarray) -> float:
     return float(stdtr(len(values) - 1, -values.mean() / standard_error))
 
 
-def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
+def benjamini_hochberg(p: np.ndarray, made: int = 0) -> np.ndarray:
     """The q-values of Benjamini and Hochberg (1995, J R Stat Soc B 57:289).
 
     With m p-values in ascending order, q[i] is the least of m * p[j] / j over all j >= i. NaN stays NaN, and is not
-    counted in m.
+    counted in m. If more tests were `made` than `p` holds, m is their number, and the others count as higher.
     """
     tests = np.count_nonzero(~np.isnan(p))
     order = np.argsort(p)[:tests]  # NaN sorts last.
-    scaled = p[order] * tests / np.arange(1, tests + 1)
+    scaled = p[order] * max(tests, made) / np.arange(1, tests + 1)
     q = np.full(len(p), np.nan)
-    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    q[order] = np.minimum.accumulate(np.minimum(scaled, 1)[::-1])[::-1]
     return q

@@ -54,7 +54,6 @@ def _shared_cell_types(obs: pd.DataFrame, labels: pd.Categorical, groupby: str, 
     """Choose the column that is most surely named like cell types, among those whose values the labels share."""
     if named_like_cell_types([groupby]):
         return None
-    unshared = []
     for column in _cell_type_columns(obs):
         are_clusters = named_like_clusters(column)
         # Clusters of bulk samples are subtypes of the disease, and no mix to correct for.
@@ -68,14 +67,20 @@ def _shared_cell_types(obs: pd.DataFrame, labels: pd.Categorical, groupby: str, 
                 "each; --within names another, or none."
             )
             return column
-        unshared.append(column)
-    if unshared:
+    return None
+
+
+def tell_of_unmatched_mix(obs: pd.DataFrame, groupby: str, assay: str) -> None:
+    """Say why --within auto found no column, for a test that then leaves the mix of cell types as it is."""
+    if assay == "bulk" or named_like_cell_types([groupby]):
+        return
+    column = cell_type_column(obs)
+    if column:
         notice(
-            f"The values of {groupby} hardly share those of {unshared[0]!r}, so they cannot be compared within cell "
+            f"The values of {groupby} hardly share those of {column!r}, so they cannot be compared within cell "
             "types: a difference between them is also one between cell types."
         )
-    elif assay != "bulk":
+    else:
         notice(
             "No column is named like cell types, so a difference may be one in their mix. --within names the column."
         )
-    return None

@@ -102,23 +102,38 @@ def _thin_to_lowest_label(
     thin(counts, np.repeat(rates, np.diff(counts.indptr)), rng)
 
 
-def matching_rates(depth: np.ndarray, unit: np.ndarray, table: pd.DataFrame) -> np.ndarray:
+def matching_rates(
+    depth: np.ndarray, unit: np.ndarray, table: pd.DataFrame, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Work out the rate that brings each cell to the depth of its block's lowest label.
 
     A unit's curve is its depth at each quantile. A label's curve in a block is the geometric mean of its units'
     curves; in a paired design it has only one. A cell that lies at the quantile u of its own unit gets the rate
 
         (the lowest label's curve at u) / (its own label's curve at u).
+
+    With `weights`, the quantiles are those of the weighted cells.
     """
-    log_depths = pd.Series(np.log(depth)).groupby(unit)
+    quantile = _quantiles_in_units(depth, unit, np.ones(len(depth)) if weights is None else weights)
+    by_depth = np.lexsort([depth, unit])
+    of_units = np.split(by_depth, np.flatnonzero(np.diff(unit[by_depth])) + 1)
     # Each of these has a row for each unit, and a column for each quantile.
-    curves = pd.DataFrame(np.vstack([np.quantile(own, _QUANTILES) for _, own in log_depths]))
+    curves = pd.DataFrame([np.interp(_QUANTILES, quantile[own], np.log(depth[own])) for own in of_units])
     label_curves = curves.groupby([table["block"], table["label"]]).transform("mean")
     lowest_curves = label_curves.groupby(table["block"]).transform("min")
     excess = (label_curves - lowest_curves).to_numpy()
 
-    quantile = ((log_depths.rank() - 1) / np.maximum(log_depths.transform("size") - 1, 1)).to_numpy()
     place = quantile * (len(_QUANTILES) - 1)
     below = np.minimum(place.astype(int), len(_QUANTILES) - 2)
     interpolated = (below + 1 - place) * excess[unit, below] + (place - below) * excess[unit, below + 1]
     return np.exp(-interpolated)
+
+
+def _quantiles_in_units(depth: np.ndarray, unit: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Give each cell the share of its unit's weight that is shallower, with half of what is as deep."""
+    cells = pd.DataFrame({"unit": unit, "depth": depth, "weight": weights})
+    by_depth = cells.groupby(["unit", "depth"])["weight"]
+    of_depth = by_depth.sum()
+    in_units = of_depth.groupby("unit")
+    quantiles = (in_units.cumsum() - of_depth / 2) / in_units.transform("sum")
+    return quantiles.to_numpy()[by_depth.ngroup()]

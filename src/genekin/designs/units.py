@@ -21,7 +21,7 @@ from genekin.core.errors import listing
 from genekin.core.journal import notice
 from genekin.core.wording import cells_word
 from genekin.designs.design import Design
-from genekin.designs.keyed import ranks_within
+from genekin.designs.keyed import capped
 
 Kind = Literal["paired", "unpaired", "cells", "descriptive"]
 
@@ -31,10 +31,6 @@ UNIT_CELLS = 15
 _ENOUGH_PAIRED_DONORS = 3
 # A test of scores is paired only if the paired donors number this share of the smaller arm of an unpaired test.
 _LEAST_PAIRED_SHARE = 0.5
-# Where random parts of the cells stand in for donors, there are at most this many.
-_MOST_RANDOM_PARTS = 10
-# The cap on a unit's cells is chosen among this many sizes, evenly spaced on a log scale.
-_CANDIDATE_CAPS = 200
 _UNIT_KEYS = ["donor", "label", "stratum"]
 
 
@@ -50,7 +46,7 @@ class Units:
 
     @property
     def paired(self) -> bool:
-        """Whether each block lies within one donor, or within one random part of the cells."""
+        """Whether each block lies within one donor."""
         return self.kind in ("paired", "cells")
 
     @property
@@ -60,7 +56,7 @@ class Units:
 
     @property
     def donor_count(self) -> int:
-        """The donors that take part. Random parts of the cells do not count as donors."""
+        """The donors that take part."""
         return 1 if self.kind == "cells" else int(self.table["donor"].nunique())
 
     def capped(self, most_cells: int, rng: np.random.Generator) -> "Units":
@@ -71,16 +67,13 @@ class Units:
 
     def capped_by(self, most_cells: int, draws: np.ndarray) -> "Units":
         """Cap the units as `capped` does, and keep in each the cells with the lowest draws."""
-        sizes = self.table["cells"].to_numpy()
-        caps = np.unique(np.geomspace(UNIT_CELLS, max(sizes.max(), UNIT_CELLS), _CANDIDATE_CAPS).astype(int))
-        totals = np.minimum(sizes, caps[:, None]).sum(axis=1)
-        cap = caps[totals <= most_cells].max(initial=caps[0])
+        is_kept, cap = capped(self.unit_of_cell, draws, most_cells, UNIT_CELLS)
         word = cells_word(self.design.assay)
         notice(
             f"Tests use at most {cap:,} random {word} of each donor and label: donors limit their power, not {word}."
         )
-        unit_of_cell = np.where(ranks_within(self.unit_of_cell, draws) < cap, self.unit_of_cell, -1)
-        return replace(self, table=self.table.assign(cells=np.minimum(sizes, cap)), unit_of_cell=unit_of_cell)
+        table = self.table.assign(cells=np.minimum(self.table["cells"], cap))
+        return replace(self, table=table, unit_of_cell=np.where(is_kept, self.unit_of_cell, -1))
 
 
 def units_for_means(design: Design) -> Units | None:
@@ -92,20 +85,16 @@ def units_for_means(design: Design) -> Units | None:
     return _form_units(design, sample_is_enough=design.assay == "bulk")
 
 
-def units_for_correlations(design: Design, rng: np.random.Generator) -> Units | None:
+def units_for_correlations(design: Design) -> Units | None:
     """Form the units for a measure that is taken across cells or samples, such as a correlation.
 
-    A unit needs 15 cells or 15 bulk samples. Such a measure has one value for each unit, so it has no variance where
-    there is one donor. Random parts of the cells then stand in for donors, and show how much it varies among these
-    cells. The result is None if no two labels have units side by side.
+    A unit needs 15 cells or 15 bulk samples. The result is None if no two labels have units side by side.
     """
-    units = _form_units(design, sample_is_enough=False)
+    units = _form_units(design, sample_is_enough=False, least_paired_share=_LEAST_PAIRED_SHARE)
     if units is None and design.assay == "bulk":
         # No patient has samples enough for a correlation, so the patients are pooled.
-        units = _form_units(design.without_donors(), sample_is_enough=False)
-    if units is None or units.kind != "cells":
-        return units
-    return _in_random_parts(units, rng)
+        return _form_units(design.without_donors(), sample_is_enough=False)
+    return units
 
 
 def units_for_scores(design: Design) -> Units | None:
@@ -216,20 +205,3 @@ def _in_blocks(units: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Number the blocks of units that share these keys, and drop the blocks that have only one label."""
     units = units[units.groupby(keys)["label"].transform("nunique") > 1]
     return units.assign(block=units.groupby(keys).ngroup())
-
-
-def _in_random_parts(units: Units, rng: np.random.Generator) -> Units | None:
-    """Deal each unit's cells into random parts, and take the parts for donors.
-
-    There are as many parts as the block with most cells on its smaller side can fill, at 15 cells to a unit. If that
-    is under two the units stay as they are, and a test has no degree of freedom.
-    """
-    smallest_unit_of_block = units.table.groupby("block")["cells"].min()
-    parts = min(_MOST_RANDOM_PARTS, smallest_unit_of_block.max() // UNIT_CELLS)
-    if parts < 2:
-        return units
-    ranks = ranks_within(units.unit_of_cell, rng.random(len(units.unit_of_cell)))
-    part_of_cell = np.where(units.unit_of_cell < 0, -1, ranks % parts)
-    donors = pd.Categorical.from_codes(part_of_cell, [f"random part {part + 1}" for part in range(parts)])
-    dealt = _form_units(replace(units.design, donors=donors), sample_is_enough=False)
-    return None if dealt is None else replace(dealt, kind="cells")

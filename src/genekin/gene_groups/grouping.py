@@ -14,9 +14,9 @@ from genekin.core.memory import check_fits
 from genekin.expression.cells import Cells
 from genekin.expression.footprint import streaming_bytes
 from genekin.gene_groups.activity import GeneGroups
+from genekin.gene_groups.edge_correlations import edge_correlations
 from genekin.gene_groups.louvain import louvain
 from genekin.gene_groups.mixture import fit_mixture
-from genekin.rewiring.association import edge_correlations
 
 # The sizes of a group that can be named: smaller communities are dropped, and larger ones are split again.
 SMALLEST = 5
