@@ -15,6 +15,7 @@ from genekin.core.memory import using_memory
 from genekin.core.threads import using_threads
 from genekin.enrichment.over_representation import enrich_lists
 from genekin.gene_groups import grouping
+from genekin.gene_groups.edge_correlations import edge_correlations
 from genekin.gene_groups.grouping import check_grouping
 from genekin.gene_groups.louvain import louvain
 from genekin.knowledge.collections import Collection
@@ -22,7 +23,6 @@ from genekin.knowledge.gene_sets import GeneSets
 from genekin.knowledge.ontology import incidence
 from genekin.knowledge.proteins import Proteins
 from genekin.prediction.sources.protein_networks import Network, ProteinNetworks
-from genekin.rewiring.association import edge_correlations
 
 
 def peak_bytes(work):

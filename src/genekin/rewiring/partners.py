@@ -3,18 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from genekin.core.linear import PanelMultiplier
 from genekin.core.texts import joined, named
 from genekin.networks.neighbour_loops import top_columns
 from genekin.rewiring.contrast import Contrast
-from genekin.rewiring.significance import unit_weights
-from genekin.rewiring.statistic import z_variance
 
 _MOST_PARTNERS = 5
 # A partner's correlation is higher in one label by at least this much, and by at least this many standard errors.
-_LEAST_CHANGE = 0.1
-_LEAST_STANDARD_ERRORS = 3
-# Correlations are taken over the first cells of each unit, up to this many.
-_MOST_CELLS = 2000
+_LEAST_CHANGE = 0.05
+_LEAST_STANDARD_ERRORS = 4
 
 
 def changed_partners(contrast: Contrast, genes: np.ndarray, symbols: pd.Index) -> pd.DataFrame:
@@ -22,32 +19,32 @@ def changed_partners(contrast: Contrast, genes: np.ndarray, symbols: pd.Index) -
 
     `genes` are positions among the kept genes, which `symbols` names, and are the index of the result.
     """
-    in_group, in_versus = _mean_correlations(contrast, genes)
-    cells_of_label = contrast.units.table.groupby("label")["cells"].sum()
-    # A weak correlation over n cells has the variance 1 / n, and the difference of two has the sum of theirs.
-    standard_error = np.sqrt((1 / cells_of_label).sum())
-    least_change = max(_LEAST_CHANGE, _LEAST_STANDARD_ERRORS * standard_error)
-    tested_symbols = symbols[contrast.genes]
+    in_group, in_versus = (_correlations(contrast, genes, label) for label in (0, 1))
+    # A weak correlation over half of n cells has the variance 2 / n, and the difference of two has twice that.
+    least_change = max(_LEAST_CHANGE, _LEAST_STANDARD_ERRORS * np.sqrt(4 / contrast.matched.effective_cells))
     columns = {
-        "gained": _partners_only_in(in_group, in_versus, least_change, tested_symbols),
-        "lost": _partners_only_in(in_versus, in_group, least_change, tested_symbols),
+        "gained": _partners_only_in(in_group, in_versus, least_change, symbols),
+        "lost": _partners_only_in(in_versus, in_group, least_change, symbols),
     }
     return pd.DataFrame(columns, index=genes)
 
 
-def _mean_correlations(contrast: Contrast, genes: np.ndarray) -> np.ndarray:
-    """Return two labels x these genes x the tested genes: the correlation, as a weighted mean over a label's units."""
-    units = contrast.units
-    labels = units.table["label"]
-    weights = pd.Series(unit_weights(z_variance(units.table["cells"].to_numpy()), units))
-    weights = weights / weights.groupby(labels).transform("sum")
-    rows = np.searchsorted(contrast.genes, genes)
-    correlations = np.zeros((2, len(genes), len(contrast.genes)), np.float32)
-    for unit, (label, weight) in enumerate(zip(labels, weights, strict=True)):
-        standardised = contrast.matched.standardised(contrast.matched.cells_of(unit)[:_MOST_CELLS])
-        correlations[label] += (standardised[rows] * np.float32(weight)) @ standardised.T
+def _correlations(contrast: Contrast, genes: np.ndarray, label: int) -> np.ndarray:
+    """Return these genes x all genes: the correlation in one label's matched cells, with depth regressed out."""
+    centred = contrast.centred
+    cells = np.flatnonzero(contrast.matched.codes("label") == label)
+    weights = centred.weights[cells]
+    values = centred.values.expected[cells]
+    depth = centred.centre(centred.values.log_depth[:, None])[cells, 0]
+    depth /= max(np.sqrt(weights @ depth**2), 1e-4)
+    with_depth = (weights * depth) @ values
+    own = values[:, genes].toarray() - centred.means[:, genes][centred.groups[cells]]
+    products = PanelMultiplier(values.T).apply(own.T * weights) - np.outer(with_depth[genes], with_depth)
+    squares = centred.squares(cells, weights[:, None])[:, 0] - with_depth**2 + centred.draw_squares(cells)
+    scales = np.where(centred.values.is_tested, 1 / np.sqrt(np.maximum(squares, 1e-6)), 0).astype(np.float32)
+    correlations = products * scales * scales[genes, None]
     # A gene is not its own partner.
-    correlations[:, np.arange(len(genes)), rows] = 0
+    correlations[np.arange(len(genes)), genes] = 0
     return correlations
 
 

@@ -1,80 +1,57 @@
-"""From the units' associations to one value for each donor, and from those to effects and p-values."""
+"""From the units' excess slopes to each label's correlation, and to the test of their difference across donors."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from genekin.core.stats import benjamini_hochberg
-from genekin.designs.moderated import DonorValues, moderated_test, relabelling_floor
-from genekin.designs.units import Units
-from genekin.rewiring.statistic import UnitAssociations
+from genekin.designs.matching import Matched
+from genekin.designs.random_effects import DonorEstimates, across_donors
+from genekin.rewiring.slopes import Slopes
 
-# Relabelling repeats the test many times, so it is skipped if no q is below this, and nothing is near a discovery.
-_WORTH_RELABELLING = 0.25
+# A correlation is taken to vary this much between donors, which keeps the largest donor from outweighing the rest.
+_DONOR_VARIANCE = 0.001
+# Correlations are clipped here, since Fisher's z is infinite at 1.
+_STRONGEST_CORRELATION = 0.99
 
 
 @dataclass(frozen=True)
 class Significance:
-    """The outcome for the tested pairs."""
+    """Genes x programs. A z is Fisher's, of the correlation if the program varied alike under both labels."""
 
-    pairs: pd.DataFrame  # effect, z_group, z_versus, p
-    least_q: float  # no q of this contrast may be lower
+    z_group: np.ndarray
+    z_versus: np.ndarray
+    errors: np.ndarray
+    p: np.ndarray  # NaN if there are no replicates
+    least_q: np.ndarray
 
 
-def compare_associations(associations: UnitAssociations, units: Units, rng: np.random.Generator) -> Significance:
-    """Test whether each pair's z differs between the two labels, with donors as the replicates."""
-    weights = unit_weights(associations.variances, units)
+def compare_slopes(slopes: Slopes, matched: Matched) -> Significance:
+    """Test whether each gene follows each program as closely under both labels, with donors as the replicates."""
+    shape = slopes.pooled.shape
+    excess = slopes.excess.reshape(len(slopes.excess), -1)
+    variances = slopes.variances.reshape(excess.shape)
     # Label 0 is `group` and label 1 is `versus`.
-    signs = np.where(units.table["label"] == 0, 1, -1)
-    by_donor = _paired_differences if units.paired else _unpaired_means
-    donors = by_donor(associations.z, weights, signs, units.table)
-    test = moderated_test(donors)
-    p = np.full(len(test.t), np.nan) if units.kind == "descriptive" else test.p
-
-    least_q = 0.0
-    if (benjamini_hochberg(p) < _WORTH_RELABELLING).any():
-        least_q = relabelling_floor(donors, rng)
-    columns = {
-        "effect": test.effects,
-        "z_group": np.average(associations.z[signs > 0], axis=0, weights=weights[signs > 0]),
-        "z_versus": np.average(associations.z[signs < 0], axis=0, weights=weights[signs < 0]),
-        "p": p,
-    }
-    return Significance(pd.DataFrame(columns), least_q)
-
-
-def unit_weights(variances: np.ndarray, units: Units) -> np.ndarray:
-    """Weigh each unit by 1 / v. If paired, both units of a block get the weight of their difference, 1 / (v1 + v2)."""
-    if units.paired:
-        variances = pd.Series(variances).groupby(units.table["block"]).transform("sum").to_numpy()
-    return 1 / variances
+    in_group = matched.units["label"].to_numpy() == 0
+    if matched.paired:
+        of_difference = variances[in_group] + variances[~in_group]
+        weights = 1 / (of_difference + np.float32(2 * _DONOR_VARIANCE))
+        donors = DonorEstimates(excess[in_group] - excess[~in_group], of_difference, weights, arms=None)
+        weights_of_labels = (weights, weights)
+    else:
+        weights = 1 / (variances + np.float32(_DONOR_VARIANCE))
+        donors = DonorEstimates(excess, variances, weights, arms=np.where(in_group, 1, -1))
+        weights_of_labels = (weights[in_group], weights[~in_group])
+    z_group, z_versus = (
+        fisher_z(slopes.pooled + np.average(excess[of_label], axis=0, weights=own).reshape(shape))
+        for of_label, own in zip((in_group, ~in_group), weights_of_labels, strict=True)
+    )
+    if matched.kind == "descriptive":
+        unknown = np.full(shape, np.nan)
+        return Significance(z_group, z_versus, errors=unknown, p=unknown, least_q=np.zeros(shape))
+    cells_of_label = matched.table.groupby("label")["group"].agg(["size", "nunique"])
+    tested = across_donors(donors, cell_freedom=(cells_of_label["size"] - cells_of_label["nunique"] - 1).min())
+    return Significance(z_group, z_versus, *(each.reshape(shape) for each in (tested.errors, tested.p, tested.least_q)))
 
 
-def _paired_differences(z: np.ndarray, weights: np.ndarray, signs: np.ndarray, units: pd.DataFrame) -> DonorValues:
-    """Give each donor the first label's z less the second's, as a weighted mean over the donor's strata."""
-    units_of_donor = _indicator(units["donor"])
-    # Both units of a block carry the block's weight, which must count once.
-    donor_weights = units_of_donor @ weights / 2
-    differences = (units_of_donor * weights * signs) @ z / donor_weights[:, None]
-    return DonorValues(differences, donor_weights, signs=np.ones(len(differences)), paired=True)
-
-
-def _unpaired_means(z: np.ndarray, weights: np.ndarray, signs: np.ndarray, units: pd.DataFrame) -> DonorValues:
-    """Give each donor the weighted mean of its units' z, each taken from the mean of all units in its stratum.
-
-    Without that centring, a donor that lacks a stratum would seem to differ from the donors that have it.
-    """
-    units_of_donor = _indicator(units["donor"])
-    units_of_block = _indicator(units["block"])
-    block_means = (units_of_block * weights) @ z / (units_of_block @ weights)[:, None]
-    centred = z - units_of_block.T @ block_means
-    donor_weights = units_of_donor @ weights
-    means = (units_of_donor * weights) @ centred / donor_weights[:, None]
-    return DonorValues(means, donor_weights, signs=np.sign(units_of_donor @ signs), paired=False)
-
-
-def _indicator(keys: pd.Series) -> np.ndarray:
-    """Return distinct keys x units, with 1 where the unit has the key."""
-    codes, distinct = pd.factorize(keys)
-    return np.eye(len(distinct))[codes].T
+def fisher_z(correlations: np.ndarray) -> np.ndarray:
+    return np.arctanh(np.clip(correlations, -_STRONGEST_CORRELATION, _STRONGEST_CORRELATION))

@@ -1,0 +1,85 @@
+"""How much more closely each gene follows each program in a unit than it does in all cells together.
+
+Each gene is first regressed on all the programs, in the cells of both labels. A unit's *excess slope* is that of the
+gene's residuals on one program's score. So a program that merely varies more under one label changes nothing, and
+neither does what is left of a difference in the mix of cells, as far as the programs describe it.
+"""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from genekin.rewiring.moments import UnitMoments
+
+# This share is added to each program's variance in the regression, since some programs are much alike.
+_RIDGE = 0.01
+_TINY = 1e-6
+
+
+@dataclass(frozen=True)
+class Slopes:
+    """All in units of correlation: a slope times the program's standard deviation over the gene's, in all cells."""
+
+    pooled: np.ndarray  # genes x programs: the correlation in all cells
+    excess: np.ndarray  # units x genes x programs
+    variances: np.ndarray  # of `excess`, from the sampling of cells
+
+    @classmethod
+    def of(
+        cls, moments: list[UnitMoments], coefficients: np.ndarray, genes: np.ndarray, programs: np.ndarray
+    ) -> "Slopes":
+        """Work them out for the tested genes and programs. `coefficients` is the A of `moments`, for all of both."""
+        own = coefficients[genes]
+        products = reduce(np.add, (unit.products for unit in moments))[genes]
+        gene_squares = np.maximum(reduce(np.add, (unit.gene_squares for unit in moments))[genes], _TINY)
+        score_products = reduce(np.add, (unit.score_products for unit in moments))
+        regression = _regress(products, gene_squares, score_products, own)
+        information = np.array([np.maximum(np.diag(unit.score_products), _TINY) for unit in moments])[:, programs]
+        to_correlation = np.sqrt(information.sum(axis=0) / gene_squares[:, None]).astype(np.float32)
+
+        excess = np.empty((len(moments), len(genes), len(programs)), np.float32)
+        variances = np.empty_like(excess)
+        for number, unit in enumerate(moments):
+            excess[number] = _residual_products(unit, genes, regression, own)[:, programs] / information[number]
+            variances[number] = unit.local_variances[genes][:, programs]
+        excess *= to_correlation
+        # A unit's own variance answers to its outlying cells, but is too low where it happens to have none. The mean
+        # of its own and that of all units guards against both.
+        variances += np.einsum("up,ugp->gp", information / information.sum(axis=0), variances)
+        leverage = np.array([unit.leverage[programs] for unit in moments])
+        variances *= (leverage / information**2 / 2)[:, None]
+        variances *= to_correlation**2
+        members_part = own * (2 * products + gene_squares[:, None] * own)
+        score_squares = np.maximum(np.diag(score_products) - members_part, _TINY)
+        pooled = (products / np.sqrt(gene_squares[:, None] * score_squares))[:, programs]
+        return cls(pooled, excess, np.maximum(variances, np.float32(_TINY**2), out=variances))
+
+
+def _regress(products: np.ndarray, gene_squares: np.ndarray, score_products: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """Return the coefficients of each gene on the scores that lack it, as genes x programs.
+
+    With c a gene's products and a its row of A, those scores have the products S - a c' - c a' - (v'v) a a'.
+    """
+    penalised = score_products.astype(float) + np.diag(_RIDGE * np.diag(score_products) + _TINY)
+    regression = np.linalg.solve(penalised, products.T.astype(float)).T
+    members = np.flatnonzero(own.any(axis=1))
+    a = own[members].astype(float)
+    c = products[members].astype(float)
+    one_way = a[:, :, None] * (c + gene_squares[members, None] * a / 2)[:, None, :]
+    without_gene = penalised - one_way - one_way.transpose(0, 2, 1)
+    regression[members] = np.linalg.solve(without_gene, c[..., None])[..., 0]
+    return regression.astype(np.float32)
+
+
+def _residual_products(unit: UnitMoments, genes: np.ndarray, regression: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """Return c - (S - a c' - c a' - (v'v) a a') b for each gene in one unit, where b is its regression."""
+    products = unit.products[genes]
+    residual = products - regression @ unit.score_products
+    members = np.flatnonzero(own.any(axis=1))
+    a = own[members]
+    c = products[members]
+    a_b = (a * regression[members]).sum(axis=1, keepdims=True)
+    c_b = (c * regression[members]).sum(axis=1, keepdims=True)
+    residual[members] += a * (c_b + unit.gene_squares[genes][members, None] * a_b) + c * a_b
+    return residual
