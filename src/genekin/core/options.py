@@ -239,6 +239,14 @@ class StudyOptions(KnowledgeOptions, CoexpressionOptions):
 class CompareOptions(ContrastOptions, StudyOptions):
     """The options of `compare`."""
 
+    within: str | None = option(
+        "auto",
+        "Compare like with like, inside each label of this column; 'auto' takes cell types, or else finds states.",
+        metavar="COLUMN|auto|none",
+    )
+    genes: Any = option(
+        None, "Genes to test wherever the data allows, and to report in hits.tsv.", "source", metavar="LIST"
+    )
     bulk: Any = option(None, "Bulk samples to compare with.", "source", metavar="FILE")
     bulk_unit: str = choice("Unit of the bulk samples.", *UNITS)
     min_cells: int | None = option(

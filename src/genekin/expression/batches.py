@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from genekin.core.errors import InputError
-from genekin.core.journal import about, notice, record_resolved, record_step
+from genekin.core.journal import about, keeping, notice, record_resolved, record_step
 from genekin.core.options import (
     BatchOptions,
     CoexpressionOptions,
@@ -58,6 +58,12 @@ def with_batches(cells: Cells, options: BatchOptions) -> Cells:
     if options.batch is None:
         record_resolved(batch="none" if codes is None else column)
     return replace(cells, batches=codes)
+
+
+def program_batches(cells: Cells, options: BatchOptions) -> Cells:
+    """The cells with the batches in which `programs` would seek programs, for a run whose own method has others."""
+    with keeping(quiet=True):
+        return with_batches(cells, ProgramsOptions(batch=options.batch, donor=options.donor))
 
 
 def voting_batches(cells: Cells, options: CoexpressionOptions) -> np.ndarray | None:

@@ -125,6 +125,18 @@ def with_rare_genes(cells: Cells, options: InputOptions) -> Cells:
     return replace(cells, genes=kept)
 
 
+def with_requested_genes(cells: Cells, requested: Collection[str]) -> Cells:
+    """The kept cells with these genes too, after the others, wherever a few cells detect them."""
+    assert cells.surveyed_genes is not None
+    others = cells.surveyed_genes.drop(cells.genes.index)
+    is_added = _on_request(others, len(cells), requested) & (others["variance"] > 0)
+    return replace(cells, genes=pd.concat([cells.genes, others[is_added]]))
+
+
+def _on_request(genes: pd.DataFrame, cell_count: int, requested: Collection[str]) -> pd.Series:
+    return genes.index.isin(requested) & ((genes["detected"] * cell_count).round() >= _CELLS_ON_REQUEST)
+
+
 def passing_genes(moments: Moments, limits: Thresholds) -> np.ndarray:
     """Whether each gene passes in the cells of each label, as labels x genes."""
     passes = (moments.detected >= limits.min_detected) & (moments.variance > 0)
@@ -169,7 +181,7 @@ def _kept_genes(
     if by_group:
         passes |= _well_detected_in_a_group(moments, limits)
     detecting_cells = (genes["detected"] * len(cells)).round()
-    on_request = genes.index.isin(requested) & (detecting_cells >= _CELLS_ON_REQUEST)
+    on_request = _on_request(genes, len(cells), requested)
     varies = genes["variance"] > 0
     constant = int((~varies & (detecting_cells > 0)).sum())
     if constant:

@@ -19,7 +19,8 @@ from genekin.plots.style import (
     literal,
     nothing_to_show,
 )
-from genekin.runs.lookup import find_gene, find_term, term_name
+from genekin.runs.comparison import find_target, target_column, target_name
+from genekin.runs.lookup import find_gene
 from genekin.runs.run import Run
 
 # Smaller p-values are drawn at this one, so that a few of them do not flatten the rest.
@@ -50,11 +51,20 @@ def volcano(result: Run, *, ax: Axes | None = None) -> Axes:
 
 
 def by_donor(result: Run, gene: str, term: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """How closely a gene follows a term in each donor and group. By default, its strongest change."""
+    """How closely a gene follows a program in each donor and group. By default, its strongest change.
+
+    `term` names the program: by its id, its name or the GO term that describes it.
+    """
     gene = find_gene(result, gene)
-    strongest = result.table("genes").set_index("gene").loc[gene]
-    wanted = strongest["term"] if term is None else find_term(result, term)
-    z = _z_by_donor(result.table("by_donor"), gene, wanted, preferred_contrast=strongest["group"])
+    column = target_column(result)
+    pairs = result.table("differences")
+    pairs = pairs[pairs["gene"] == gene]
+    if term is not None:
+        pairs = pairs[pairs[column] == find_target(result, term)]
+    if pairs.empty:
+        raise InputError(f"No such pair was tested for {gene}. Its row in genes.tsv says why.")
+    pair = pairs.iloc[0]
+    z = _z_by_donor(result.table("by_donor"), pair, column)
     rows = np.arange(len(z))
     ax = axes(ax, Size(width=5, height=1.6 + 0.22 * len(z)))
     ax.hlines(rows, z.min(axis=1), z.max(axis=1), color=LIGHT, linewidth=2)
@@ -62,7 +72,7 @@ def by_donor(result: Run, gene: str, term: str | None = None, *, ax: Axes | None
     ax.plot(z[group], rows, "o", color=BLUE, label=literal(group, longest=16))
     ax.plot(z[other], rows, "s", color=ORANGE, label=literal(other, longest=16))
     label_rows(ax, z.index)
-    ax.set_xlabel(f"z of {literal(gene)} with\n{literal(term_name(result, wanted), longest=44)}", size=8)
+    ax.set_xlabel(f"z of {literal(gene)} with\n{literal(target_name(pair), longest=44)}", size=8)
     legend_above(ax, columns=2)
     return ax
 
@@ -75,15 +85,16 @@ def _effect_label(pairs: pd.DataFrame) -> str:
     return f"z in {literal(group, longest=14)} less z in {literal(versus, longest=14)}"
 
 
-def _z_by_donor(table: pd.DataFrame, gene: str, term: str, preferred_contrast: str) -> pd.DataFrame:
+def _z_by_donor(table: pd.DataFrame, pair: pd.Series, column: str) -> pd.DataFrame:
     """Donors x the two sides of one contrast, with the contrast's own group first and the donors sorted by it."""
-    of_gene = table[table["gene"] == gene]
-    rows = of_gene[of_gene["term"] == term]
+    of_gene = table[table["gene"] == pair["gene"]]
+    rows = of_gene[of_gene[column] == pair[column]]
     if rows.empty:
         raise InputError(
-            f"The run keeps donors' values for each gene's strongest changes only. For {gene}: "
-            f"{listing(of_gene['term'].unique())}."
+            f"The run keeps donors' values for each gene's strongest changes only. For {pair['gene']}: "
+            f"{listing(of_gene[column].unique())}. Name the gene in --genes for all of them."
         )
+    preferred_contrast = pair["group"]
     has_preferred = (rows["contrast"] == preferred_contrast).any()
     contrast = preferred_contrast if has_preferred else rows["contrast"].iloc[0]
     rows = rows[rows["contrast"] == contrast].astype({"donor": str, "group": str})

@@ -11,6 +11,7 @@ from genekin.report.methods.design import design_sentences, unlabelled_sentences
 from genekin.report.methods.phrases import span, with_and
 from genekin.report.methods.prediction import prediction_sentences
 from genekin.report.parts import Figure, Margins, Page, Section, Table, curve_figures, row_figure
+from genekin.runs.comparison import target_column
 from genekin.runs.lookup import compared_groups
 from genekin.runs.run import Run
 from genekin.runs.steps import Design, DropCells, MatchDepth, Read
@@ -25,7 +26,7 @@ def page(run: Run) -> Page:
     """The tested differences first, and then the comparison of accuracy that Yuan et al. made."""
     return Page(
         title="Functions compared",
-        sections=[_differences(run), _genes(run), _accuracy(run), _recall(run), _cells(run)],
+        sections=[_differences(run), _genes(run), *_composition(run), _accuracy(run), _recall(run), _cells(run)],
         methods=[*unlabelled_sentences(run), *_evaluation_sentences(run), *_test_sentences(run)],
         view_tables=["terms", "parents", "by_donor"],
         view_settings={"fdr": FDR},
@@ -47,7 +48,7 @@ def _differences(run: Run) -> Section:
         figures.append(figure)
     return Section(
         title="Differences in function",
-        text=f"How closely a gene follows a term's other genes (Fisher's z), after matching {_what_was_matched(run)}. "
+        text=f"How closely a gene follows a {target_column(run)}'s other genes (Fisher's z). "
         "The effect is z in the group less z in the other.",
         tables=[Table("differences", pairs.head(_PAIRS_SHOWN), rows_in_file=len(pairs))],
         figures=figures,
@@ -63,6 +64,19 @@ def _genes(run: Run) -> Section:
         text="Rewired genes keep other company; on/off genes are missing from a group.",
         tables=[Table("genes", genes[[*genes.columns.drop(last), *last]])],
     )
+
+
+def _composition(run: Run) -> list[Section]:
+    if "composition" not in run.tables or run.tables["composition"].empty:
+        return []
+    text = "Each type's or state's mean share in a group. Shares sum to one, so when one rises the others fall."
+    return [
+        Section(
+            title=f"The mix of {cells_word(run.assay)}",
+            text=text,
+            tables=[Table("composition", run.tables["composition"])],
+        )
+    ]
 
 
 def _accuracy(run: Run) -> Section:
@@ -174,7 +188,43 @@ def _evaluation_sentences(run: Run) -> list[str]:
 
 
 def _test_sentences(run: Run) -> list[str]:
-    """Describe the test of single (gene, term) pairs."""
+    """Describe the test of genes against programs."""
+    if target_column(run) == "term":
+        return _term_test_sentences(run)
+    designs = run.steps_of(Design)
+    if run.tables["differences"].empty:
+        return ["No gene was tested for a change of co-expression."]
+    word = cells_word(run.assay)
+    likeness = {
+        "column": f"The {word} were weighted so that both groups had the same mix of {designs[0].within}.",
+        "states": f"The {word} were clustered on their program scores, without their labels, and weighted so that both "
+        "groups had the same mix of those states.",
+        "own_states": f"Where the groups had no like {word}, each one's co-expression was taken within its own types "
+        "or states.",
+        "none": f"The mix of {word} was not matched.",
+    }
+    sentences = [
+        *design_sentences(run),
+        *(likeness[way] for way in dict.fromkeys(str(each.likeness) for each in designs)),
+    ]
+    if any(step.how != "none" for step in run.steps_of(MatchDepth)):
+        sentences.append("Each gene was matched in its level in the same way.")
+    sentences.append(
+        f"Each gene was regressed on the scores of the tissue's {len(run.tables['programs'])} programs, and the slopes "
+        "of its residuals on each score were compared between the groups."
+    )
+    if any(design.kind in ("paired", "unpaired") for design in designs):
+        sentences.append(
+            "The donors' differences were combined by inverse-variance weights, and tested with an empirical Bayes "
+            "allowance for their scatter; Benjamini-Hochberg q-values were no lower than relabelled donors allowed."
+        )
+    if any(design.kind == "cells" for design in designs):
+        sentences.append(f"Without donors, differences were tested across {word}, with Benjamini-Hochberg q-values.")
+    return sentences
+
+
+def _term_test_sentences(run: Run) -> list[str]:
+    """Describe the test of genes against terms, which runs before format 3 made."""
     kinds = {design.kind for design in run.steps_of(Design)}
     if not kinds:
         return ["Single pairs of a gene and a term were not compared."]

@@ -35,6 +35,10 @@ def migrate(run: Run) -> None:
     """Update `run.info` in place. Each later format adds its own step here."""
     if run.info["format"] == 1:
         run.info |= {"format": 2, "resolved": _resolved(run.info), "steps": list(_steps(run))}
+    if run.info["format"] == 2:
+        # From format 3, `compare` sets genes against programs. Older runs keep their terms, and `runs.comparison`
+        # reads both, so nothing else has to change.
+        run.info["format"] = 3
 
 
 def _resolved(info: Record) -> Record:

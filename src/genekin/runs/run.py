@@ -10,7 +10,7 @@ from genekin.core.errors import InputError
 from genekin.runs.steps import Step
 
 # The format in which runs are saved. Raising it takes a step in migrations.py, and a folder of runs in tests/.
-FORMAT = 2
+FORMAT = 3
 
 S = TypeVar("S", bound=Step)
 

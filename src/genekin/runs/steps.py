@@ -123,6 +123,7 @@ class Design(Step):
     donor_column: str | None = None
     cells: int | None = None  # those that took part
     within: str | None = None
+    likeness: str | None = None  # what made cells alike in `compare`: column, states, own_states or none
     is_trait: bool = False  # whether `groupby` was regressed on as a number
     covariates: list[str] = field(default_factory=list)
 

@@ -1,14 +1,16 @@
 """The steps of `compare`, in order.
 
-It asks two questions. Which known functions does each group's co-expression recall, as in Yuan et al. (`recall`)? And
-which genes follow a term's genes in one group and not in another (`differences`)?
+It asks three questions. Which genes follow a program in one group and not in like cells of another (`differences`)? Do
+the groups differ in their mix of cells (`composition`)? And which known functions does each group's co-expression
+recall, as in Yuan et al. (`recall`)?
 
---method, --network, --batch, --cells and --min-cells bear on the first question only. The second has a correlation of
-its own, and is shaped by --donor and --within.
+--method, --network, --cells and --min-cells bear on the last question only.
 """
 
 from dataclasses import replace
 from typing import Any
+
+import pandas as pd
 
 from genekin.analyses.common.assessment import Assessor
 from genekin.analyses.common.entry import run_info
@@ -17,11 +19,13 @@ from genekin.analyses.common.study_record import record_method
 from genekin.analyses.common.tables import curves_table, metrics_table, parents_table
 from genekin.analyses.compare import recall
 from genekin.analyses.compare.compared_groups import random_groups, settle_groups
+from genekin.analyses.compare.composition import compare_mixes, no_composition
 from genekin.analyses.compare.differences import find_differences
-from genekin.analyses.compare.genes import genes_table
+from genekin.analyses.compare.genes import genes_table, hits_table
 from genekin.analyses.compare.inputs import CURVE_BASELINE
+from genekin.analyses.compare.like_cells import LikeCells
 from genekin.analyses.compare.result import CompareResult
-from genekin.analyses.compare.verdict import on_differences, on_recall
+from genekin.analyses.compare.verdict import on_composition, on_differences, on_hits, on_recall
 from genekin.core.executor import run_each
 from genekin.core.journal import record_resolved, timed
 from genekin.core.options import CompareOptions
@@ -52,10 +56,14 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
         real = {name: next(evaluations) for name in groups}
         recalled_by_chance = [evaluation.recalled for evaluation in evaluations]
         baselines = assessor.baselines(largest)
+    sets = knowledge.gold(pool.species).on(pool.genes.index)
+    like = None if compared.design is None else LikeCells.of(pool, compared.design, options)
     with timed("differences"):
-        sets = knowledge.gold(pool.species).on(pool.genes.index)
-        contrasts = compared.design.contrasts() if compared.design else []
-        differences = find_differences(pool, sets, contrasts, options.seed)
+        requested = pd.Index([] if compared.names is None else compared.names["gene"], dtype=object)
+        differences = find_differences(like, sets, requested)
+        composition = no_composition()
+        if like is not None and compared.design is not None:
+            composition = compare_mixes(pool, compared.design, like)
 
     sizes = {name: len(cells) for name, cells in groups.items()}
     summary = recall.summary_table(task, sizes, real, recalled_by_chance)
@@ -63,7 +71,8 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
     tables = {
         "summary": summary,
         "differences": differences.pairs,
-        "genes": genes_table(pool.genes, compared.detected, compared.levels, differences.strongest),
+        "genes": genes_table(pool.genes, compared.detected, compared.levels, differences),
+        "composition": composition.table,
         "recalled": recall.recalled_table(task, real),
         "tests": recall.wilcoxon_table(accuracy, compared.bulk, rest_name(compared.counts["group"])),
         "baselines": metrics_table(baselines),
@@ -72,15 +81,25 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
     details = accuracy | {
         "curves": curves_table(real | {CURVE_BASELINE: baselines[CURVE_BASELINE]}),
         "by_donor": differences.by_donor,
+        "composition_by_donor": composition.by_donor,
         "designs": differences.designs,
         "terms": sets.terms[["name"]].assign(size=sets.sizes).rename_axis("term").reset_index(),
         "parents": parents_table(sets),
     }
-    discoveries = int((differences.pairs["q"] <= FDR).sum())
-    verdict = f"{on_differences(differences, cells_word(pool.scale.assay))} {on_recall(summary)}"
-    info = run_info(
-        "compare", options, pool.describe(), verdict, discoveries=discoveries, shared_genes=len(compared.genes)
-    )
+    if like is not None:
+        tables["programs"] = differences.programs
+        details["program_genes"] = like.tissue.genes_table()
+    sentences = [*on_differences(differences, like), *on_composition(composition, cells_word(pool.scale.assay))]
+    if compared.names is not None:
+        tables["hits"] = hits_table(compared.names, pool, tables["genes"], differences.pairs)
+        sentences.append(on_hits(tables["hits"]))
+    findings = {
+        "discoveries": int((differences.pairs["q"] <= FDR).sum()),
+        "tested_pairs": int(differences.designs["pairs"].sum()),
+        "shared_genes": len(compared.genes),
+        "composition_column": composition.column,
+    }
+    info = run_info("compare", options, pool.describe(), " ".join([*sentences, on_recall(summary)]), **findings)
     return CompareResult(info, tables, details)
 
 

@@ -10,6 +10,7 @@ from genekin.analyses.common.argument_types import (
     Assay,
     Expression,
     FilePath,
+    Genes,
     GeneSets,
     Inputs,
     Labels,
@@ -34,7 +35,8 @@ def compare(
     groupby: str | None = None,
     group: Labels = (),
     versus: Labels = (),
-    within: str | None = None,
+    within: str = "auto",
+    genes: Genes | None = None,
     donor: str | None = None,
     bulk: Expression | None = None,
     bulk_unit: Unit = "auto",
@@ -67,7 +69,7 @@ def compare(
     scheduler: str | None = None,
     quiet: bool = False,
 ) -> CompareResult:
-    """Compare gene functions between groups of cells, between data sets, or against bulk.
+    """Find the genes that keep other company in one group than in like cells of another, and compare the groups.
 
     Parameters
     ----------
@@ -78,7 +80,8 @@ def compare(
     Returns
     -------
     CompareResult
-        Each group's accuracy in `summary`, and the tested changes of co-expression in `differences` and `genes`.
+        The changes of co-expression in `genes` and `differences`, those of the mix of cells in `composition`, and
+        each group's accuracy in `summary`.
 
     Examples
     --------

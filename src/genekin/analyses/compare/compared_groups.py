@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genekin.analyses.common.assessment import shared_genes
+from genekin.analyses.common.named_genes import match_names
 from genekin.analyses.compare.inputs import BULK, open_bulk, open_groups
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice, record_resolved, record_step, show
@@ -17,7 +18,8 @@ from genekin.designs.sides import unused_name
 from genekin.expression.cells import Cells
 from genekin.expression.dataset import OwnNames
 from genekin.expression.moments import Moments
-from genekin.expression.quality import FEWEST_CELLS, passing_genes, thresholds_for
+from genekin.expression.quality import FEWEST_CELLS, passing_genes, thresholds_for, with_requested_genes
+from genekin.knowledge.gene_lists import read_gene_list
 
 # Without --min-cells, a group is evaluated from this many cells, or bulk samples.
 _FEWEST_GROUP_CELLS = 50
@@ -40,6 +42,7 @@ class ComparedGroups:
     design: Design | None  # of the pool; None if the groups cannot be pooled
     counts: pd.DataFrame  # donor, group, cells
     bulk: str | None  # the name of the bulk reference among the groups
+    names: pd.DataFrame | None  # those of --genes, as `match_names` gives them
 
 
 def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> ComparedGroups:
@@ -47,8 +50,14 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
 
     The cells that are dropped here are missing only from the evaluation. The test of differences starts from the pool.
     """
+    names = None if options.genes is None else read_gene_list(options.genes, "the --genes list")
     opened = open_groups(data, options, own_names)
     pool = opened.pool
+    matched_names = None
+    if names is not None:
+        assert pool.surveyed_genes is not None
+        matched_names = match_names(names, pool.species, pool.surveyed_genes["input_name"])
+        pool = with_requested_genes(pool, matched_names["gene"])
     _show_counts(opened.counts)
     groups = _large_enough(opened.groups, options)
     _check_batches(groups, options)
@@ -67,8 +76,9 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
     moments = _moments(groups, pool)
     genes = _genes_passing_in_all(groups, moments, options)
     record_step("filter_genes", rule="shared", kept=len(genes), of=len(pool.genes))
-    detected = {name: pd.Series(moments[name].detected[0], cells.genes.index) for name, cells in groups.items()}
-    levels = {name: pd.Series(moments[name].mean_linear[0], cells.genes.index) for name, cells in groups.items()}
+    measured = {name: (pool if cells.source is pool.source else cells).genes.index for name, cells in groups.items()}
+    detected = {name: pd.Series(moments[name].detected[0], measured[name]) for name in groups}
+    levels = {name: pd.Series(moments[name].mean_linear[0], measured[name]) for name in groups}
     return ComparedGroups(
         groups=groups,
         genes=genes,
@@ -78,6 +88,7 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
         design=opened.design,
         counts=opened.counts,
         bulk=bulk,
+        names=matched_names,
     )
 
 
@@ -167,7 +178,8 @@ def _genes_passing_in_all(groups: dict[str, Cells], moments: dict[str, Moments],
     passing = []
     for name, cells in groups.items():
         passes = passing_genes(moments[name], thresholds_for(cells, options))[0]
-        passing.append(cells.genes.index[passes])
+        # The genes that were added for --genes come last, and take no part in the evaluation.
+        passing.append(cells.genes.index[passes[: len(cells.genes)]])
     genes = shared_genes(passing)
     notice(f"{len(genes):,} genes pass the filters in each of the {len(groups)} groups; all metrics are on those.")
     return genes

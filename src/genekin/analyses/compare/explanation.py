@@ -5,23 +5,29 @@ import pandas as pd
 
 from genekin.analyses.common.explanation import Explanation, rows_of
 from genekin.core.wording import cells_word
-from genekin.rewiring.preparation import LEAST_DETECTED
-from genekin.runs.lookup import find_gene, find_term
+from genekin.runs.comparison import find_target, target_column, target_name
+from genekin.runs.gene_notes import hit_names
+from genekin.runs.lookup import find_gene
 from genekin.runs.run import Run
 
 _CHANGES_SHOWN = 10
 
 
-def explain_difference(run: Run, name: str, term_name: str | None) -> Explanation:
-    """Describe a gene's detection, its changes with terms, its partners, and its strongest change donor by donor."""
+def explain_difference(run: Run, name: str, target: str | None) -> Explanation:
+    """Describe a gene's detection, its changes with programs, its partners, and its strongest change donor by donor."""
     gene = find_gene(run, name)
-    term = None if term_name is None else find_term(run, term_name)
-    facts = rows_of(run, "genes", gene).iloc[0]
-    pairs = rows_of(run, "differences", gene, term)
+    pairs = rows_of(run, "differences", gene)
+    if target is not None:
+        pairs = pairs[pairs[target_column(run)] == find_target(run, target)].reset_index(drop=True)
+    kept = rows_of(run, "genes", gene)
+    if kept.empty:
+        hits = run.tables["hits"]
+        note = hits["note"][hit_names(hits) == gene].iloc[0]
+        return Explanation(gene=gene, lines=[f"{gene}: {note}"], terms=pairs, neighbours=pd.DataFrame())
+    facts = kept.iloc[0]
 
-    lines = [_introduction(facts), "", *_changes(pairs, run.assay)]
-    # A gene that was never tested has no sides.
-    if facts["group"]:
+    lines = [_introduction(facts), "", *_changes(run, pairs)]
+    if facts["gained"] or facts["lost"]:
         lines += ["", *_partner_lines(facts)]
     if not pairs.empty:
         lines += _by_donor(run, strongest=pairs.iloc[0])
@@ -34,19 +40,16 @@ def _introduction(facts: pd.Series) -> str:
     return f"{facts['gene']}: {facts['status']}. Detected in: {shares}."
 
 
-def _changes(pairs: pd.DataFrame, assay: str) -> list[str]:
-    """A line for each of the gene's most changed terms."""
+def _changes(run: Run, pairs: pd.DataFrame) -> list[str]:
+    """A line for each of the gene's strongest changes."""
     if pairs.empty:
-        return [
-            f"No such pair was tested. A gene must be detected in {LEAST_DETECTED:.0%} of both sides' "
-            f"{cells_word(assay)}, and follow a term on average."
-        ]
-    lines = ["Correlation with the term's other genes (Fisher's z), strongest changes first:"]
+        return [f"No such pair was tested. Enough {cells_word(run.assay)} of both sides must detect a gene."]
+    lines = [f"Correlation with the {target_column(run)}'s other genes (Fisher's z), strongest changes first:"]
     for pair in pairs.head(_CHANGES_SHOWN).to_dict("records"):
-        term = f"{pair['term']}, known" if pair["known"] else pair["term"]
+        known = f" (known for {pair['name']}, {pair['term']})" if pair["known"] else ""
         sides = f"{pair['z_group']:.2f} in {pair['group']}, {pair['z_versus']:.2f} in {pair['versus']}"
         support = "no replicates" if np.isnan(pair["q"]) else f"q = {pair['q']:.2g}"
-        lines.append(f"  {pair['name']} ({term}): {sides}; {support}")
+        lines.append(f"  {target_name(pair)}{known}: {sides}; {support}")
     return lines
 
 
@@ -66,11 +69,12 @@ def _partners(facts: pd.Series) -> pd.DataFrame:
 
 
 def _by_donor(run: Run, strongest: pd.Series) -> list[str]:
-    """A table of donors by sides for one pair of a gene and a term, if the run kept those values."""
-    rows = rows_of(run, "by_donor", strongest["gene"], strongest["term"])
-    rows = rows[rows["contrast"] == strongest["group"]]
+    """A table of donors by sides for one pair, if the run kept those values."""
+    column = target_column(run)
+    rows = rows_of(run, "by_donor", strongest["gene"])
+    rows = rows[(rows[column] == strongest[column]) & (rows["contrast"] == strongest["group"])]
     if rows.empty:
         return []
     table = rows.astype({"donor": str, "group": str}).pivot(index="donor", columns="group", values="z")
     text = table.to_string(na_rep="", float_format="{:.2f}".format)
-    return ["", f"By donor, for {strongest['name']}:", *text.splitlines()]
+    return ["", f"By donor, for {target_name(strongest)}:", *text.splitlines()]

@@ -1,45 +1,61 @@
-"""The table that says, for each gene, whether it is rewired or is simply on in one group and off in another."""
+"""The tables that say, for each gene and for each name in --genes, whether it is rewired, or simply on and off."""
 
 import numpy as np
 import pandas as pd
 
-from genekin.analyses.compare.differences import most_significant_first
-from genekin.core.stats import FDR
-from genekin.rewiring.preparation import LEAST_DETECTED
+from genekin.analyses.common.named_genes import why_not_kept
+from genekin.analyses.compare.differences import Differences, most_significant_first
+from genekin.core.stats import FDR, benjamini_hochberg
+from genekin.expression.cells import Cells
+from genekin.rewiring.on_off import is_on_and_off
+from genekin.runs.gene_notes import WHY_ABSENT
 
-# A gene is off in a group that detects it too rarely to test it. It is on in another if this share of that group's
-# cells detect it, and if its detection and its mean level there are higher by the two factors below.
-_LEAST_DETECTED_WHEN_ON = 0.1
-_DETECTION_FOLD = 3
-_LEVEL_FOLD = 4
-_TEXT_COLUMNS = ["term", "name", "group", "versus", "gained", "lost"]
+_TEXT_COLUMNS = ["program", "program_name", "term", "name", "group", "versus", "gained", "lost"]
+_NOT_TESTED = "not tested"
 
 
 def genes_table(
-    genes: pd.DataFrame, detected: pd.DataFrame, levels: pd.DataFrame, strongest: pd.DataFrame
+    genes: pd.DataFrame, detected: pd.DataFrame, levels: pd.DataFrame, differences: Differences
 ) -> pd.DataFrame:
     """List each gene with its status, its detection in each group and its strongest change, the clearest first.
 
-    `detected` and `levels` are genes x groups, and `strongest` has a row for each gene that was tested.
+    `detected` and `levels` are genes x groups. They tell on from off only where no like cells could.
     """
-    table = genes[["input_name"]].join(detected.add_prefix("detected_")).join(strongest)
+    table = genes[["input_name"]].join(detected.add_prefix("detected_")).join(differences.strongest)
+    if differences.on_off is None:
+        is_on_off = is_on_and_off(detected.to_numpy().T, levels.to_numpy().T)
+    else:
+        is_on_off = table.index.isin(differences.on_off)
     # A gene gets the first status that holds for it.
     statuses = {
         "rewired": table["q"] <= FDR,
-        "on/off": _is_on_and_off(detected, levels),
+        "on/off": is_on_off,
         "no clear change": table["p"].notna(),
         "descriptive": table["effect"].notna(),
     }
-    table.insert(1, "status", np.select(list(statuses.values()), list(statuses), "not tested"))
+    table.insert(1, "status", np.select(list(statuses.values()), list(statuses), _NOT_TESTED))
+    return most_significant_first(_with_blanks(table).sort_index()).rename_axis("gene").reset_index()
+
+
+def hits_table(names: pd.DataFrame, pool: Cells, genes: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Give each name of `match_names` its gene's row of `genes`, or the reason why it has none.
+
+    `q_named` controls the false discoveries among the pairs of these genes alone. It holds only if they were chosen
+    without a look at this data.
+    """
+    assert pool.surveyed_genes is not None
+    own_pairs = pairs[pairs["gene"].isin(names["gene"])]
+    q_named = pd.Series(benjamini_hochberg(own_pairs["p"].to_numpy()), own_pairs["gene"].to_numpy(object))
+    table = names[["input_name", "gene"]].join(genes.drop(columns="input_name").set_index("gene"), on="gene")
+    table.insert(table.columns.get_loc("q") + 1, "q_named", table["gene"].map(q_named.groupby(level=0).min()))
+    detected = table["gene"].map(pool.surveyed_genes["detected"])
+    absent = np.where(detected.notna(), why_not_kept(detected), names["status"])
+    table["status"] = table["status"].astype(object).where(table["status"].notna(), absent)
+    notes = WHY_ABSENT | {_NOT_TESTED: "Too few of its molecules are left in like cells of both sides."}
+    table["note"] = table["status"].map(notes).astype(object).fillna("") + names["suggestion"]
+    return _with_blanks(table)
+
+
+def _with_blanks(table: pd.DataFrame) -> pd.DataFrame:
     texts = table[_TEXT_COLUMNS]
-    table[_TEXT_COLUMNS] = texts.astype(object).where(texts.notna(), "")
-    return most_significant_first(table.sort_index()).rename_axis("gene").reset_index()
-
-
-def _is_on_and_off(detected: pd.DataFrame, levels: pd.DataFrame) -> pd.Series:
-    lowest = detected.min(axis=1)
-    is_off_somewhere = lowest < LEAST_DETECTED
-    is_on_somewhere = detected.max(axis=1) >= np.maximum(_LEAST_DETECTED_WHEN_ON, _DETECTION_FOLD * lowest)
-    # Detection falls with depth, and the mean share of a cell's molecules does not.
-    level_differs = levels.max(axis=1) >= _LEVEL_FOLD * levels.min(axis=1)
-    return is_off_somewhere & is_on_somewhere & level_differs
+    return table.assign(**texts.astype(object).where(texts.notna(), ""))

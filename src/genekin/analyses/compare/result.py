@@ -4,8 +4,9 @@ import pandas as pd
 
 from genekin.analyses.common.argument_types import AnnData
 from genekin.analyses.common.explanation import Explanation
-from genekin.analyses.common.result import Result
+from genekin.analyses.common.result import HEADLINE_ROWS, Result
 from genekin.analyses.compare.explanation import explain_difference
+from genekin.runs.comparison import target_column
 
 
 class CompareResult(Result):
@@ -18,13 +19,28 @@ class CompareResult(Result):
 
     @property
     def differences(self) -> pd.DataFrame:
-        """Every tested (gene, term) pair, with its effect, p and q."""
+        """Every tested pair of a gene and a program, with its effect, p and q."""
         return self.table("differences")
 
     @property
     def genes(self) -> pd.DataFrame:
         """Each gene's detection by group, strongest change, and partners gained and lost."""
         return self.table("genes")
+
+    @property
+    def composition(self) -> pd.DataFrame:
+        """Each cell type's or state's share under each label, with its test across donors."""
+        return self.table("composition")
+
+    @property
+    def programs(self) -> pd.DataFrame:
+        """The tissue's programs, against which the genes were tested, with the GO term that describes each."""
+        return self.table("programs")
+
+    @property
+    def hits(self) -> pd.DataFrame:
+        """With `genes`, what became of each name."""
+        return self.table("hits")
 
     @property
     def recalled(self) -> pd.DataFrame:
@@ -47,7 +63,10 @@ class CompareResult(Result):
         return self.table("cells")
 
     def explain(self, gene: str, term: str | None = None) -> Explanation:
-        """Whether a gene is on/off or rewired, its changed terms, and the partners that it gains and loses."""
+        """Whether a gene is on/off or rewired, its changes, and the partners that it gains and loses.
+
+        `term` narrows that to one program, given by its id, its name or the GO term that describes it.
+        """
         return explain_difference(self, gene, term)
 
     def annotate(self, adata: AnnData) -> None:
@@ -56,11 +75,15 @@ class CompareResult(Result):
         `.var` gets `genekin_status`, `genekin_change`, `genekin_gained` and `genekin_lost` (str), and
         `genekin_effect` and `genekin_q` (float). `.uns["genekin_compare"]` gets the summary, verdict and parameters.
         """
-        genes = self.genes.set_index("gene").rename(columns={"name": "change"})
+        genes = self.genes.set_index("gene")
+        genes["change"] = genes["program_name" if target_column(self) == "program" else "name"]
         self._annotate(adata, genes[["status", "change", "effect", "q", "gained", "lost"]], tables=["summary"])
 
     def headline(self) -> pd.DataFrame:
-        """Each group's accuracy and specific share, above the best baseline."""
+        """The rewired genes or, if there are none, each group's accuracy and specific share above the best baseline."""
+        rewired = self.genes[self.genes["status"] == "rewired"].head(HEADLINE_ROWS)
+        if len(rewired) and target_column(self) == "program":
+            return rewired[["gene", "program", "program_name", "group", "versus", "effect", "q"]]
         columns = ["group", "cells", "auroc", "fmax", "specific_gene_share", "specific_gene_share_null"]
         best_baseline = self.baselines.nlargest(1, "auroc")
         best_baseline = best_baseline.assign(group="baseline: " + best_baseline["method"])

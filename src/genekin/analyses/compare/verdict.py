@@ -2,35 +2,63 @@
 
 import pandas as pd
 
+from genekin.analyses.compare.composition import Composition
 from genekin.analyses.compare.differences import Differences
+from genekin.analyses.compare.like_cells import LikeCells
+from genekin.core.errors import listing
 from genekin.core.stats import FDR
+from genekin.core.wording import cells_word
 from genekin.designs.units import UNIT_CELLS
 
 # With fewer donors than this, the verdict warns of low power.
 _FEW_DONORS = 4
+# The verdict names this many programs, this many genes for each, this many cell types, and this many small labels.
+_NAMED_PROGRAMS = 3
+_NAMED_GENES = 4
+_NAMED_TYPES = 3
+_NAMED_LABELS = 8
 
 
-def on_differences(differences: Differences, word: str) -> str:
-    """Say how many pairs differ, and what replicates that rests on. `word` is "cells" or "samples"."""
+def on_differences(differences: Differences, like: LikeCells | None) -> list[str]:
+    """Say which genes are rewired, what was compared with what, and what could not have been seen."""
+    if like is None:
+        return ["The inputs cannot be pooled, so no gene was tested for rewiring."]
+    word = cells_word(like.design.assay)
     designs = differences.designs
     if designs.empty:
-        return "Single (gene, term) pairs could not be tested."
+        return [f"No gene could be tested for rewiring: {_why_untested(differences, word)}."]
     tested = designs[designs["design"] != "descriptive"]
     if tested.empty:
-        return (
-            f"There are no replicates: a side rests on a single donor, or has under {2 * UNIT_CELLS} {word}. "
-            "The differences are effects without p-values, and descriptive."
-        )
-    found = _discoveries(differences.pairs)
-    if (tested["design"] == "cells").all():
-        return f"{found}. The replicates are random parts of the data, not donors, so that speaks of these {word} only."
-    fewest = tested["donors"].min()
-    most = tested["donors"].max()
-    donors = str(most) if fewest == most else f"{fewest}-{most}"
-    verdict = f"{found}, across {donors} donors ({', '.join(tested['design'].unique())})."
-    if most < _FEW_DONORS:
-        verdict += " So few donors give little power: take the ranking as descriptive."
-    return verdict
+        found = ["There are no replicates, since a side rests on a single donor, so the changes are descriptive."]
+    else:
+        found = _findings(differences.pairs, len(differences.strongest))
+    sentences = [*found, *_on_likeness(designs, like, word), *_on_power(tested, word)]
+    if differences.too_small:
+        labels = listing(differences.too_small, _NAMED_LABELS)
+        sentences.append(f"Too small to test, without {UNIT_CELLS} like {word} beside the others: {labels}.")
+    return sentences
+
+
+def on_composition(composition: Composition, word: str) -> list[str]:
+    """Say in which cell types or states the mix differs."""
+    table = composition.table
+    if table["p"].isna().all():
+        return []
+    kinds = composition.column or f"states of the {word}"
+    changed = table[table["q"] <= FDR].sort_values("effect", key=abs, ascending=False, kind="stable")
+    if changed.empty:
+        return [f"The mix of {kinds} shows no clear change."]
+    shares = [
+        f"{row.cell_type} ({row.share_group:.0%} of {row.group}, {row.share_versus:.0%} of {row.versus})"
+        for row in changed.head(_NAMED_TYPES).itertuples()
+    ]
+    return [f"The mix of {kinds} differs, most in {'; '.join(shares)}."]
+
+
+def on_hits(hits: pd.DataFrame) -> str:
+    """Say what became of the genes of --genes."""
+    by_status = hits.groupby("status", sort=False)["input_name"]
+    return f"Of the named genes: {'; '.join(f'{status}: {listing(names, 5)}' for status, names in by_status)}."
 
 
 def on_recall(summary: pd.DataFrame) -> str:
@@ -42,9 +70,80 @@ def on_recall(summary: pd.DataFrame) -> str:
     )
 
 
-def _discoveries(pairs: pd.DataFrame) -> str:
+def _why_untested(differences: Differences, word: str) -> str:
+    if differences.on_off is None:
+        place = "" if word == "samples" else " of one donor"
+        return f"too small to test, as no two labels have {UNIT_CELLS} like {word}{place} each"
+    if differences.programs.empty:
+        return f"no program recurs in these {word}, so there is none for a gene to follow"
+    return "the sides have no program in common, other than technical ones"
+
+
+def _findings(pairs: pd.DataFrame, tested_genes: int) -> list[str]:
     found = pairs[pairs["q"] <= FDR]
-    text = f"{len(found):,} of {pairs['p'].count():,} tested (gene, term) pairs differ at {FDR:.0%} FDR"
-    if len(found):
-        text += f", in {found['gene'].nunique():,} genes"
-    return text
+    if found.empty:
+        return [f"None of {tested_genes:,} tested genes is rewired at {FDR:.0%} FDR."]
+    strongest = found.drop_duplicates("gene")
+    verb = "is" if len(strongest) == 1 else "are"
+    sentences = [f"{len(strongest):,} of {tested_genes:,} tested genes {verb} rewired at {FDR:.0%} FDR."]
+    closer_in = strongest["group"].where(strongest["effect"] > 0, strongest["versus"])
+    further_in = strongest["versus"].where(strongest["effect"] > 0, strongest["group"])
+    themes = strongest.groupby([strongest["program"], strongest["program_name"], closer_in, further_in], sort=False)
+    for (program, name, closer, further), own in list(themes)[:_NAMED_PROGRAMS]:
+        follow = "follows" if len(own) == 1 else "follow"
+        genes = listing(own["gene"], _NAMED_GENES)
+        sentences.append(f"{genes} {follow} {program} {name} more closely in {closer} than in {further}.")
+    return sentences
+
+
+def _on_likeness(designs: pd.DataFrame, like: LikeCells, word: str) -> list[str]:
+    """Say what made cells alike, and how many cells and donors took part."""
+    used = f"{_span(designs['cells'])} {word}"
+    if (designs["design"] != "cells").any():
+        used += f" of {_span(designs['donors'])} donors, {' or '.join(designs['design'].unique())}"
+    if len(designs) > 1:
+        used += ", in each contrast"
+    ways = {
+        "column": f"Like was compared with like, within {like.design.within}",
+        "states": "Like was compared with like, in states that were found without the labels",
+        "own_states": _on_unlike(like, word),
+        "none": f"The {word} were not matched, as --within none asks, so a change may be one of their mix",
+    }
+    by_likeness = designs.groupby("likeness", sort=False)["group"]
+    if by_likeness.ngroups == 1:
+        return [f"{ways[designs['likeness'].iloc[0]]} ({used})."]
+    return [*(f"For {listing(groups)}: {ways[way]}." for way, groups in by_likeness), f"The tests used {used}."]
+
+
+def _on_unlike(like: LikeCells, word: str) -> str:
+    if word == "samples":
+        return "The labels share no cluster of samples, so nothing could be matched, and each was taken within its own"
+    if like.type_column is not None:
+        return (
+            "Cell types are being compared, so nothing could be matched, and each side's co-expression was taken "
+            f"within its own values of {like.type_column}"
+        )
+    return (
+        "The labels share no cell states, and without a column of cell types genekin cannot tell whether they are "
+        "different cell types or a treatment that moves every cell; each side's co-expression was taken within its own "
+        "states"
+    )
+
+
+def _on_power(tested: pd.DataFrame, word: str) -> list[str]:
+    if tested.empty:
+        return []
+    sentences = [
+        f"A typical gene's correlation with a program would have had to change by about "
+        f"{tested['detectable'].median():.2f} to be seen."
+    ]
+    if (tested["design"] == "cells").all():
+        if word != "samples":
+            sentences.append(f"Without donors as replicates, this speaks of these {word} only.")
+    elif tested["donors"].max() < _FEW_DONORS:
+        sentences.append("So few donors say little about others: take the ranking as descriptive.")
+    return sentences
+
+
+def _span(counts: pd.Series) -> str:
+    return f"{counts.min():,}" if counts.nunique() == 1 else f"{counts.min():,} to {counts.max():,}"

@@ -33,7 +33,7 @@ def programs(
     groupby: str | None = None,
     group: Labels = (),
     versus: Labels = (),
-    within: str | None = "auto",
+    within: str = "auto",
     covariate: Labels = (),
     donor: str | None = None,
     batch: str | None = None,

@@ -12,6 +12,7 @@ from genekin.core.journal import notice, record_step
 from genekin.core.options import ProgramsOptions
 from genekin.core.stats import FDR, benjamini_hochberg
 from genekin.core.wording import cells_word
+from genekin.designs.cell_types import tell_of_unmatched_mix
 from genekin.designs.comparable import ComparableScores, comparable_scores, unit_moments
 from genekin.designs.covariates import Covariate
 from genekin.designs.design import Design
@@ -63,6 +64,8 @@ def program_differences(cells: Cells, scores: np.ndarray, score: Score, options:
     """
     assert options.groupby
     design = Design.of(cells.obs, options.groupby, options, cells.scale.assay)
+    if design.within is None and (options.within or "").lower() == "auto":
+        tell_of_unmatched_mix(cells.obs, design.groupby, design.assay)
     covariates = _covariates(cells.obs, options, design)
     comparable = comparable_scores(cells, scores, score, design, covariates) if scores.shape[1] else None
     contrasts = []

@@ -15,15 +15,14 @@ _OUT_OF_THE_TEST = {
     "no_donor": "with no {column}",
     "small_unit": "whose replicate had under {least_cells} or no counterpart in another group",
     "no_counterpart": "whose replicate had no counterpart in another group",
+    "surplus_rest": "of the rest, at random, which already outnumbered the label",
+    "unmatched": "that had too few like cells in the other group",
     "capped": "at random, so that no replicate had more than {most_cells:,}",
 }
 _DEPTH_MATCHING = {
     "thinned": "Sequencing depth was matched between the groups by binomial thinning of counts.",
     "implied_counts": "Sequencing depth was matched between the groups by binomial thinning of implied counts.",
-    "expected": (
-        "Sequencing depth was matched between the replicates by taking each log value's expectation under binomial "
-        "thinning of counts."
-    ),
+    "expected": ("Sequencing depth was matched by taking each value's expectation under binomial thinning of counts."),
     "linear": "For the tests, cells were scored on linear values, whose means do not depend on sequencing depth.",
     None: "Sequencing depth was matched between the groups.",
 }

@@ -2,15 +2,17 @@
 // A gene's row in the table of genes describes its strongest change: a term, a group, and what that is set against.
 
 const MOST_CHANGED_TERMS = 10;
-const STRONGEST_CHANGE_COLUMNS = ["term", "name", "group", "versus", "effect", "p", "q", "gained", "lost"];
+const STRONGEST_CHANGE_COLUMNS = ["program", "program_name", "term", "name", "group", "versus", "effect", "p", "q", "gained", "lost"];
 
+// Runs before format 3 set genes against terms.
+const targetOf = ({ program, term }) => program ?? term;
 const colourKey = ({ group, versus }) => `blue in ${group}, orange in ${versus}`;
 
 function donorsFigure(tables, strongest) {
   const ofGene = tables.by_donor.records("gene", strongest.gene);
-  const points = ofGene.filter(({ term, contrast }) => term === strongest.term && contrast === strongest.group);
+  const points = ofGene.filter((point) => targetOf(point) === targetOf(strongest) && point.contrast === strongest.group);
   if (!points.length) return null;
-  return figureOf("by_donor", `z with ${strongest.name}: ${colourKey(strongest)}.`, donorPlot(points, strongest.group));
+  return figureOf("by_donor", `z with ${strongest.program_name ?? strongest.name}: ${colourKey(strongest)}.`, donorPlot(points, strongest.group));
 }
 
 function partnersFigure({ gene, group, versus, gained, lost }) {
@@ -26,7 +28,7 @@ function partnersFigure({ gene, group, versus, gained, lost }) {
 
 function changedTermsFigure(tables, strongest) {
   const pairs = tables.differences.records("gene", strongest.gene);
-  const changed = pairs.filter(({ q, group }) => q <= SETTINGS.fdr && group === strongest.group);
+  const changed = pairs.filter(({ q, group, term }) => term && q <= SETTINGS.fdr && group === strongest.group);
   const marks = new Map();
   for (const { term, effect } of changed.slice(0, MOST_CHANGED_TERMS)) {
     marks.set(term, { colour: effect > 0 ? BLUE : ORANGE, note: ` (${effect.toFixed(2)})` });
