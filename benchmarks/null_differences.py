@@ -1,50 +1,77 @@
 """False discoveries of compare's test: python benchmarks/null_differences.py [--runs N] [NULL ...]
 
-It runs the test as `compare` does, without the evaluation of each group, on the malignant and lymphoid cells of
-aml_vangalen.
+It runs the test as `compare` does, without the evaluation of each group. The nulls of mix are run on blood and marrow
+with the cell types given and withheld, and the others on the malignant and lymphoid cells of aml_vangalen.
 """
 
 import argparse
+from functools import partial
 
 import anndata
 import numpy as np
+import pandas as pd
 from common import show, study
-from nulls import NULLS, malignant_and_lymphoid
+from nulls import LYMPHOID, MYELOID, NULLS, malignant_and_lymphoid, skewed_mix
 
 from genekin.analyses.compare.differences import find_differences
+from genekin.analyses.compare.like_cells import LikeCells
 from genekin.core.options import CompareOptions
 from genekin.designs.design import Design
 from genekin.expression.opening import open_cells
 from genekin.knowledge.gold import gold_standard
 
+# Each study's cells, and the types that go to the label a with the higher odds.
+MIXES = {
+    "aml_vangalen": (lambda obs: obs["malignant"] == "normal", LYMPHOID),
+    "kang_8donors": (lambda obs: obs["condition"] == "ctrl", MYELOID),
+    "brca_wu": (lambda obs: obs["cell_type"].notna(), ["T-cells", "B-cells", "Myeloid", "Endothelial"]),
+    "pbmc3k": (lambda obs: obs["cell_type"] != "unlabelled", ["CD14+ Mono", "FCGR3A+ Mono", "DC", "B"]),
+}
 
-def discoveries(adata, gold, seed, **options):
+
+def differences_in(adata, gold, **options):
+    """The pairs of the test of the column `kind`."""
     chosen = CompareOptions(groupby="kind", **options)
     cells = open_cells(adata, chosen)
-    design = Design.of(cells.obs, "kind", chosen, cells.scale.assay)
-    return int((find_differences(cells, gold.on(cells.genes.index), design.contrasts(), seed).pairs["q"] <= 0.05).sum())
+    like = LikeCells.of(cells, Design.of(cells.obs, "kind", chosen, cells.scale.assay), chosen)
+    return find_differences(like, gold.on(cells.genes.index), requested=pd.Index([])).pairs
+
+
+def discoveries(adata, gold, **options):
+    return int((differences_in(adata, gold, **options)["q"] <= 0.05).sum())
+
+
+def nulls_by_name():
+    """For each null, a function that reads its cells, and one that labels them."""
+
+    def read(name, is_kept):
+        adata = anndata.read_h5ad(study(name))
+        return adata[is_kept(adata.obs).to_numpy()].copy()
+
+    marrow = lambda: malignant_and_lymphoid(anndata.read_h5ad(study("aml_vangalen")))  # noqa: E731
+    nulls = {name: (marrow, null) for name, null in NULLS.items()}
+    for name, (is_kept, types) in MIXES.items():
+        for odds in (85, 65):
+            for given in ("given", "withheld"):
+                null = partial(skewed_mix, types=types, share=odds / 100, keeps_types=given == "given")
+                nulls[f"{name}_{odds}_{given}"] = (partial(read, name, is_kept), null)
+    return nulls
 
 
 def main():
+    nulls = nulls_by_name()
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("nulls", nargs="*", default=list(NULLS))
+    parser.add_argument("nulls", nargs="*", default=list(nulls))
     parser.add_argument("--runs", type=int, default=20)
-    arguments, gold = parser.parse_args(), gold_standard(CompareOptions(), "human")
-    adata = malignant_and_lymphoid(anndata.read_h5ad(study("aml_vangalen")))
-    print("Real labels, three seeds:", [discoveries(adata, gold, seed) for seed in range(3)], flush=True)
+    arguments = parser.parse_args()
+    gold = gold_standard(CompareOptions(), "human")
     for name in arguments.nulls:
-        made = (NULLS[name](adata, np.random.default_rng(seed)) for seed in range(arguments.runs))
-        counts = np.array([discoveries(null, gold, seed, assay="umi") for seed, null in enumerate(made)])
-        show(
-            [
-                {
-                    "Null": name,
-                    "Runs": len(counts),
-                    "With any discovery": int((counts > 0).sum()),
-                    "Most in a run": counts.max(),
-                }
-            ]
-        )
+        read, null = nulls[name]
+        adata = read()
+        made = (null(adata, np.random.default_rng(seed)) for seed in range(arguments.runs))
+        counts = np.array([discoveries(each, gold, assay="umi") for each in made])
+        row = {"Null": name, "Runs": len(counts), "With any discovery": (counts > 0).sum(), "Most": counts.max()}
+        show([row])
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Data in which nothing differs but chance, depth, level or cell number. The tests use these too."""
+"""Data in which nothing differs but chance, depth, level or the mix of cell types. The tests use these too."""
 
 import anndata
 import numpy as np
 from scipy import sparse
 
 LYMPHOID = ["T", "CTL", "NK", "B", "Plasma"]
+MYELOID = ["CD14 Mono", "CD16 Mono", "DC"]
 
 
 def malignant_and_lymphoid(adata):
@@ -32,6 +33,15 @@ def swapped_in_random_donors(adata, rng):
 def donors_in_random_arms(adata, rng):
     donors = rng.permutation(np.asarray(adata.obs["donor"].unique()))
     return relabelled(adata, np.where(adata.obs["donor"].isin(donors[::2]), "a", "b"))
+
+
+def skewed_mix(adata, rng, types, share=0.85, keeps_types=True):
+    """A cell of these types gets the label a with the chance `share`, and any other cell the label b."""
+    chances = np.where(adata.obs["cell_type"].isin(types), share, 1 - share)
+    labelled = relabelled(adata, np.where(rng.random(adata.n_obs) < chances, "a", "b"))
+    kept = ["donor", "patient", "kind", "cell_type"] if keeps_types else ["donor", "patient", "kind"]
+    labelled.obs = labelled.obs[labelled.obs.columns.intersection(kept)]
+    return labelled
 
 
 def thinned(adata, rng, rates):
