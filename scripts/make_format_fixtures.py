@@ -25,7 +25,9 @@ def small_results() -> list[gk.Result]:
     shared = {"annotations": write_gmt(adata, Path("modules.gmt")), "quiet": True}
     return [
         gk.predict(adata, genes=adata.var_names[:3], save_scores=True, **shared),
-        gk.compare(adata, groupby="kind", **shared),
+        gk.programs(adata, groupby="kind", gene_sets=shared["annotations"], quiet=True),
+        gk.similar(adata, genes=adata.var_names[5:10], quiet=True),
+        gk.compare(adata, groupby="kind", genes=adata.var_names[:3], **shared),
         gk.sweep(adata, sizes=50, repeats=2, **shared),
         gk.groups(adata, groupby="kind", ppi=module_edges(adata), gene_sets="GO", components=3, **shared),
         gk.enrich(adata.var_names[:20], background=adata.var_names, gene_sets="GO", **shared),

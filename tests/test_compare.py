@@ -11,9 +11,7 @@ from synthetic import MODULES, frame_of, planted_cells, rewired_cells
 import genekin as gk
 from genekin.core.options import KnowledgeOptions
 from genekin.core.stats import benjamini_hochberg
-from genekin.designs import moderated
 from genekin.knowledge.gold import gold_standard
-from genekin.rewiring.association import Association, standardised
 
 
 @pytest.fixture(scope="module")
@@ -65,9 +63,7 @@ def test_log_values_give_what_their_counts_give(rewired, modules, compared):
 @pytest.mark.parametrize("name", NULLS)
 def test_nulls_give_no_discoveries(rewired, modules, name):
     gold = gold_standard(KnowledgeOptions(annotations=modules), "human")
-    counts = [
-        discoveries(NULLS[name](rewired, np.random.default_rng(seed)), gold, seed, assay="umi") for seed in range(10)
-    ]
+    counts = [discoveries(NULLS[name](rewired, np.random.default_rng(seed)), gold, assay="umi") for seed in range(10)]
     assert np.count_nonzero(counts) <= 2  # at the 5% that q promises, more happens in one such test of a hundred
 
 
@@ -77,7 +73,7 @@ def test_a_difference_in_cell_number_is_not_one_in_function(modules):
         np.random.default_rng(0).binomial(adata.X.toarray().astype(int), 0.15).astype(np.float32)
     )
     adata.obs["kind"] = np.where(np.arange(6000) < 12 * 20, "a", "b")
-    assert discoveries(adata, gold, 0, min_genes=10) == 0
+    assert discoveries(adata, gold, min_genes=10) == 0
 
 
 def test_within_keeps_composition_from_passing_for_regulation(modules):
@@ -85,7 +81,7 @@ def test_within_keeps_composition_from_passing_for_regulation(modules):
     mostly_a = np.random.default_rng(0).random(4000) < np.where(adata.obs["kind"] == "a", 0.85, 0.15)
     adata.obs["condition"] = np.where(mostly_a, "treated", "control")
     options = {"groupby": "condition", "annotations": modules, "quiet": True}
-    assert found(gk.compare(adata, **options))
+    assert found(gk.compare(adata, within="none", **options))
     assert not found(gk.compare(adata, within="kind", **options))
 
 
@@ -103,12 +99,13 @@ def test_without_donors_the_claim_is_about_these_cells(rewired, modules):
     assert planted_changes(rewired) <= found(result)
 
 
-def test_a_label_too_small_to_cut_into_parts_has_effects_only(planted, modules):
+def test_the_verdict_names_a_label_that_is_too_small_and_what_could_have_been_seen(planted, modules):
     adata = planted.copy()
-    adata.obs["kind"] = ["a"] * 290 + ["b"] * 290 + ["few"] * 20
-    pairs = gk.compare(adata, groupby="kind", donor="none", annotations=modules, quiet=True).differences
-    assert pairs.groupby("group")["p"].count().gt(0).to_dict() == {"a": True, "b": True, "few": False}
-    assert pairs["effect"].notna().all()
+    adata.obs["kind"] = ["a"] * 295 + ["b"] * 295 + ["few"] * 10
+    result = gk.compare(adata, groupby="kind", donor="none", annotations=modules, quiet=True)
+    assert set(result.differences["group"]) == {"a", "b"}
+    assert "beside the others: few." in result.verdict
+    assert "would have had to change by about 0." in result.verdict
 
 
 def test_small_groups_unlabelled_cells_and_on_off_genes(modules):
@@ -167,47 +164,6 @@ def test_explain_and_figures_work_from_the_saved_run(cli, rewired, compared, tmp
     loaded.annotate(adata)
     adata.write_h5ad(tmp_path / "a.h5ad")
     assert anndata.read_h5ad(tmp_path / "a.h5ad").var["genekin_status"][gene] == "rewired"
-
-
-def test_association_equals_a_plain_loop():
-    rng = np.random.default_rng(0)
-    values, totals, members = (
-        rng.poisson(1, (50, 20)).astype(np.float32),
-        rng.uniform(100, 900, 50),
-        rng.random((20, 4)) < 0.4,
-    )
-    design = np.column_stack([np.ones(50), np.log(totals)])
-    residuals = stats.zscore(values - design @ np.linalg.lstsq(design, values)[0])
-    expected = [
-        np.arctanh(
-            np.corrcoef(residuals[:, gene], residuals[:, members[:, term] & (np.arange(20) != gene)].sum(axis=1))[0, 1]
-        )
-        for gene in range(20)
-        for term in range(4)
-    ]
-    association, scaled = Association(sparse.csr_array(members)), standardised(sparse.csr_array(values), totals)
-    assert_allclose(association.of_all(scaled).ravel(), expected, atol=1e-4)
-    assert_allclose(association.of_pairs(scaled, *np.divmod(np.arange(80), 4)), expected, atol=1e-4)
-
-
-def test_without_moderation_the_t_tests_are_scipys(monkeypatch):
-    monkeypatch.setattr(moderated, "_variance_prior", lambda *_: (1.0, 0.0))
-    values, signs = np.random.default_rng(0).normal(size=(9, 30)), np.repeat([1, -1], [4, 5])
-    assert_allclose(
-        moderated.moderated_test(moderated.DonorValues(values, np.ones(9), np.ones(9), paired=True)).p,
-        stats.ttest_1samp(values, 0).pvalue,
-    )
-    unpaired = moderated.moderated_test(moderated.DonorValues(values, np.ones(9), signs, paired=False))
-    assert_allclose(unpaired.p, stats.ttest_ind(values[:4], values[4:]).pvalue)
-    assert_allclose(unpaired.effects, values[:4].mean(axis=0) - values[4:].mean(axis=0))
-
-
-def test_moderation_recovers_a_known_prior():
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(6, 20_000)) * np.sqrt(8 / rng.chisquare(8, 20_000))
-    test = moderated.moderated_test(moderated.DonorValues(values, np.ones(6), np.ones(6), paired=True))
-    assert test.freedom == pytest.approx(5 + 8, rel=0.1)
-    assert stats.kstest(test.p, "uniform").pvalue > 0.01
 
 
 def test_q_values_equal_scipy():

@@ -8,6 +8,7 @@ from scipy import sparse
 from synthetic import frame_of, module_edges, planted_cells
 
 import genekin as gk
+from genekin.analyses.compare import like_cells
 from genekin.designs import replicates
 from genekin.expression import opening
 from genekin.expression.cells import Cells
@@ -47,6 +48,7 @@ def bulk(planted):
 @pytest.mark.parametrize("command", ["compare", "groups"])
 def test_the_cells_dropped_and_used_add_up_to_those_read(untidy, modules, monkeypatch, command):
     monkeypatch.setattr(replicates, "most_cells", lambda cells: 600)
+    monkeypatch.setattr(like_cells, "most_cells", lambda cells: 600)
     options = {"groupby": "kind", "group": "a", "versus": "b", "within": "tissue"}
     if command == "compare":
         result = gk.compare(untidy, annotations=modules, quiet=True, **options)
@@ -55,16 +57,18 @@ def test_the_cells_dropped_and_used_add_up_to_those_read(untidy, modules, monkey
     drops = steps(result, "drop_cells")
     counted = [(drop["reason"], drop["dropped"]) for drop in drops]
     assert counted[:4] == [("quality", 75), ("unlabelled", 10), ("other_labels", 20), ("unlabelled", 7)]
-    assert [drop["reason"] for drop in drops[4:]] == ["even_filtering", "no_donor", "small_unit", "capped"]
+    assert sorted(drop["reason"] for drop in drops[4:]) == ["capped", "even_filtering", "no_donor", "small_unit"]
     left = 1500
     for drop in drops:
         left -= drop["dropped"]
         assert drop["kept"] == left
     (design,) = steps(result, "design")
-    assert design["cells"] == left == 12 * drops[-1]["most_cells"] <= 600
+    (capped,) = [drop for drop in drops if drop["reason"] == "capped"]
+    assert design["cells"] == left <= 12 * capped["most_cells"] <= 600
     expected = {"groups": ["a", "b"], "kind": "paired", "donor_column": "donor", "donors": 6, "within": "tissue"}
     assert expected.items() <= design.items()
-    assert steps(result, "match_depth") == [{"step": "match_depth", "how": "thinned"}]
+    how = "expected" if command == "compare" else "thinned"
+    assert steps(result, "match_depth") == [{"step": "match_depth", "how": how}]
 
 
 def test_each_contrast_has_its_own_account_and_a_small_group_is_still_tested(untidy, modules):

@@ -58,7 +58,8 @@ def test_a_small_poor_label_does_not_cost_the_others_their_cells(modules, tested
     assert tested_units[0].groupby("name")["cells"].sum().to_dict() == dict(
         adata.obs["kind"].value_counts()[["a", "b"]]
     )
-    assert result.groups.iloc[0][["name", "selected", "highest_in"]].tolist() == ["module0", True, "b"]
+    assert result.groups["name"][0].startswith("module0")
+    assert result.groups.iloc[0][["selected", "highest_in"]].tolist() == [True, "b"]
     if donor == "none":
         assert any("debris (20% passed)" in notice for notice in result.notices)
 

@@ -96,7 +96,9 @@ def test_the_examples_run_and_every_table_is_a_property(name, planted, tmp_path,
     adata.obs["condition"] = adata.obs["kind"].map({"a": "control", "b": "treated"})
     result = run_examples(getattr(gk, name), adata=adata)["result"]
     for table in getattr(result, "tables", ()):
-        assert getattr(result, table) is result.tables[table]
+        # The cells' scores come indexed by their names.
+        saved = getattr(result, table).reset_index() if table == "scores" else getattr(result, table)
+        assert saved.equals(result.tables[table])
         assert typing.get_type_hints(getattr(type(result), table).fget) == {"return": pd.DataFrame}
 
 

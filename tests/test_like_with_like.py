@@ -1,0 +1,174 @@
+"""`compare` tells a change of co-expression from a change in the mix of cells, and says which it compared."""
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from null_differences import discoveries
+from nulls import skewed_mix
+from planted_rewiring import planted_marrow, recovered
+from scipy import sparse, stats
+from synthetic import frame_of, planted_cells, rewired_cells
+
+import genekin as gk
+from genekin.core.options import KnowledgeOptions
+from genekin.knowledge.gold import gold_standard
+
+ON_AND_OFF = 399
+
+
+def two_types(cells=3000, seed=0):
+    """In type a, three genes follow another module than in type b, two modules are high, and one gene is on."""
+    adata = rewired_cells(cells=cells)
+    adata.obs = adata.obs.rename(columns={"kind": "cell_type"})
+    counts = adata.X.toarray()
+    in_b = (adata.obs["cell_type"] == "b").to_numpy()
+    rng = np.random.default_rng(seed)
+    counts[:, 180:240] = rng.poisson(np.where(in_b[:, None] == (np.arange(60) < 30), 4, 0.1))
+    counts[:, ON_AND_OFF] = rng.poisson(np.where(in_b, 0, 0.25))
+    adata.X = sparse.csr_matrix(counts)
+    return adata
+
+
+def compare(data, modules, groupby="kind", **options):
+    return gk.compare(data, groupby=groupby, annotations=modules, quiet=True, **options)
+
+
+def rewired_genes(result):
+    return set(result.genes.query("status == 'rewired'")["gene"])
+
+
+@pytest.fixture(scope="module")
+def types():
+    return two_types()
+
+
+@pytest.fixture(scope="module")
+def mixed(types):
+    return skewed_mix(types, np.random.default_rng(0), ["a"])
+
+
+@pytest.mark.parametrize("keeps_types", [True, False], ids=["given", "withheld"])
+def test_a_skewed_mix_gives_no_discovery(types, modules, keeps_types):
+    gold = gold_standard(KnowledgeOptions(annotations=modules), "human")
+    made = (skewed_mix(types, np.random.default_rng(seed), ["a"], keeps_types=keeps_types) for seed in range(6))
+    assert np.count_nonzero([discoveries(each, gold) for each in made]) <= 1
+
+
+def test_unmatched_the_same_mix_passes_for_rewiring_and_the_verdict_warns(mixed, modules):
+    result = compare(mixed, modules, within="none")
+    assert set(mixed.var_names[:3]) <= rewired_genes(result)
+    assert "may be one of their mix" in result.verdict
+
+
+def test_the_mix_is_a_finding_of_its_own(mixed, modules):
+    result = compare(mixed, modules)
+    assert result.option("within") == "cell_type"
+    assert "within cell_type (3,000 cells of 8 donors, paired)" in result.verdict
+    assert set(result.genes["status"]) == {"no clear change"}
+    shares = (mixed.obs["cell_type"] == "a").groupby([mixed.obs["donor"], mixed.obs["kind"]]).mean().unstack()
+    row = result.composition.set_index("cell_type").loc["a"]
+    assert row[["share_group", "share_versus"]].tolist() == pytest.approx(shares.mean().tolist())
+    angles = np.arcsin(np.sqrt(shares))
+    assert stats.ttest_rel(angles["a"], angles["b"]).pvalue / 5 < row["p"] < 1e-5
+    assert "The mix of cell_type differs" in result.verdict
+
+
+def test_shuffled_labels_show_no_change_of_mix(types, modules):
+    found = []
+    for seed in range(4):
+        shuffled = skewed_mix(types[:800], np.random.default_rng(seed), ["a"], share=0.5, keeps_types=seed % 2)
+        found.append((compare(shuffled, modules).composition["q"] <= 0.05).any())
+    assert sum(found) <= 1
+
+
+def test_without_types_the_mix_is_of_named_states(mixed, modules):
+    result = compare(anndata.AnnData(mixed.X, mixed.obs[["donor", "kind"]], mixed.var), modules)
+    assert "states that were found without the labels" in result.verdict
+    assert result.composition["cell_type"].str.match(r"state \d+: ").all()
+    assert (result.composition["q"] <= 0.05).mean() > 0.8
+
+
+@pytest.mark.parametrize(
+    ("groupby", "columns", "words"),
+    [
+        ("cell_type", ["cell_type"], "Cell types are being compared"),
+        ("side", ["cell_type", "side"], "Cell types are being compared"),
+        ("side", ["side"], "cannot tell whether"),
+    ],
+)
+def test_labels_without_like_cells_are_taken_within_their_own(types, modules, groupby, columns, words):
+    obs = types.obs.assign(side=types.obs["cell_type"])[["donor", *columns]]
+    result = compare(anndata.AnnData(types.X, obs, types.var), modules, groupby)
+    assert words in result.verdict
+    assert set(types.var_names[:3]) <= rewired_genes(result)
+    assert result.genes.set_index("gene")["status"][types.var_names[ON_AND_OFF]] == "on/off"
+
+
+@pytest.mark.parametrize("columns", [["cell_type"], []], ids=["given", "withheld"])
+def test_neither_the_seed_nor_the_order_or_names_of_cells_matter(mixed, modules, columns):
+    adata = anndata.AnnData(mixed.X, mixed.obs[["donor", "kind", *columns]], mixed.var)
+    shuffled = adata[np.random.default_rng(0).permutation(adata.n_obs)].copy()
+    shuffled.obs_names = [f"renamed {number}" for number in range(adata.n_obs)]
+    results = [compare(adata, modules), compare(shuffled, modules, seed=5)]
+    for name, keys in {"differences": ["gene", "program"], "composition": ["cell_type"]}.items():
+        first, second = (result.table(name).set_index(keys).sort_index() for result in results)
+        pd.testing.assert_frame_equal(first, second, atol=2e-3)
+
+
+def test_every_gene_meets_every_program_and_named_genes_get_an_answer(modules, tmp_path):
+    adata = rewired_cells()
+    counts = adata.X.toarray()
+    counts[10:, 300] = 0
+    adata.X = sparse.csr_matrix(counts)
+    names = [*adata.var_names[[0, 350, 300]], "NOSUCHGENE1"]
+    result = gk.load(compare(adata, modules, genes=names).save(tmp_path / "run"))
+    assert len(result.differences) == 399 * len(result.programs)
+    assert result.hits["status"].tolist() == ["rewired", "no clear change", "not tested", "unknown name"]
+    own = result.differences[result.differences["gene"].isin(names)]
+    assert result.hits["q_named"][0] == pytest.approx(stats.false_discovery_control(own["p"]).min(), rel=1e-3)
+    assert f"rewired: {names[0]}" in result.verdict
+    first = result.differences.iloc[0]
+    assert first["term"] == first["name"] in ("module0", "module1")
+    assert first["known"] == (first["term"] == "module0")
+    assert result.explain(names[0], first["program"]).terms["program"].tolist() == [first["program"]]
+    assert "No gene is known by this name" in str(result.explain("NOSUCHGENE1"))
+
+
+def test_bulk_samples_are_compared_and_shuffled_labels_give_nothing(modules):
+    cells = rewired_cells(cells=500)
+    bulk = pd.DataFrame(np.random.default_rng(0).poisson(50 * frame_of(cells) + 20), cells.obs_names, cells.var_names)
+    obs = cells.obs[["kind"]]
+    assert set(cells.var_names[:3]) <= rewired_genes(compare(bulk, modules, obs=obs, assay="bulk"))
+    for seed in range(3):
+        shuffled = obs.assign(kind=np.random.default_rng(seed).permutation(obs["kind"]))
+        assert not rewired_genes(compare(bulk, modules, obs=shuffled, assay="bulk"))
+
+
+def test_cells_without_programs_are_said_to_have_none(modules):
+    adata = planted_cells()
+    adata.X = sparse.csr_matrix(np.random.default_rng(0).poisson(1, adata.shape).astype(np.float32))
+    result = compare(adata, modules)
+    assert result.differences.empty
+    assert "no program recurs" in result.verdict
+
+
+def test_a_treatment_rewires_interferon_genes(study):
+    result = gk.compare(study("kang_8donors"), groupby="condition", quiet=True)
+    assert len(rewired_genes(result)) >= 50
+    assert {"ISG15", "IFI6", "MX1"} <= rewired_genes(result)
+    assert (result.genes["status"] == "not tested").mean() < 0.02
+
+
+def test_genes_made_to_follow_the_cell_cycle_are_found_under_a_skewed_mix(study):
+    adata, genes = planted_marrow(anndata.read_h5ad(study("aml_vangalen")), strength=0.5, seed=0)
+    found, others = recovered(adata, genes)
+    assert found >= 18
+    assert others <= 3
+
+
+def test_tumours_are_compared_with_normal_tissue(study):
+    result = gk.compare(study("tcga_three_cohorts"), groupby="status", within="cohort", max_genes=6000, quiet=True)
+    assert "within cohort" in result.verdict
+    assert result.differences["p"].notna().all()
+    assert set(result.composition["cell_type"]) == set(anndata.read_h5ad(study("tcga_three_cohorts")).obs["cohort"])
