@@ -5,6 +5,7 @@ with the cell types given and withheld, and the others on the malignant and lymp
 """
 
 import argparse
+from dataclasses import replace
 from functools import partial
 
 import anndata
@@ -29,16 +30,30 @@ MIXES = {
 }
 
 
-def differences_in(adata, gold, **options):
-    """The pairs of the test of the column `kind`."""
+def differences_in(adata, gold, earlier=None, **options):
+    """The pairs of the test of the column `kind`, and the cells that it used.
+
+    Programs and states do not see the labels, so those of an `earlier` run on the same values can serve again.
+    """
     chosen = CompareOptions(groupby="kind", **options)
-    cells = open_cells(adata, chosen)
-    like = LikeCells.of(cells, Design.of(cells.obs, "kind", chosen, cells.scale.assay), chosen)
-    return find_differences(like, gold.on(cells.genes.index), requested=pd.Index([])).pairs
+    if earlier is None:
+        cells = open_cells(adata, chosen)
+        like = LikeCells.of(cells, Design.of(cells.obs, "kind", chosen, cells.scale.assay), chosen)
+    else:
+        design = Design.of(adata.obs.loc[earlier.cells.obs.index], "kind", chosen, earlier.design.assay)
+        like = replace(earlier, design=design)
+    return find_differences(like, gold.on(like.cells.genes.index), requested=pd.Index([])).pairs, like
 
 
-def discoveries(adata, gold, **options):
-    return int((differences_in(adata, gold, **options)["q"] <= 0.05).sum())
+def discoveries(adatas, gold, **options):
+    """The number of discoveries in each of these data sets."""
+    counts = []
+    like = values = None
+    for adata in adatas:
+        pairs, like = differences_in(adata, gold, like if adata.X is values else None, **options)
+        values = adata.X
+        counts.append(int((pairs["q"] <= 0.05).sum()))
+    return np.array(counts)
 
 
 def nulls_by_name():
@@ -69,7 +84,7 @@ def main():
         read, null = nulls[name]
         adata = read()
         made = (null(adata, np.random.default_rng(seed)) for seed in range(arguments.runs))
-        counts = np.array([discoveries(each, gold, assay="umi") for each in made])
+        counts = discoveries(made, gold, assay="umi")
         row = {"Null": name, "Runs": len(counts), "With any discovery": (counts > 0).sum(), "Most": counts.max()}
         show([row])
 

@@ -53,7 +53,7 @@ def planted_marrow(adata, strength, seed):
 
 def recovered(adata, genes):
     """How many planted genes are rewired, and how many others that are not among the listed genes of the cycle."""
-    pairs = differences_in(adata, gold_standard(CompareOptions(), "human"))
+    pairs, _ = differences_in(adata, gold_standard(CompareOptions(), "human"))
     rewired = set(pairs["gene"][pairs["q"] <= 0.05])
     return len(rewired & genes), len(rewired - genes - set(CYCLE.split()))
 
