@@ -63,7 +63,7 @@ def test_log_values_give_what_their_counts_give(rewired, modules, compared):
 @pytest.mark.parametrize("name", NULLS)
 def test_nulls_give_no_discoveries(rewired, modules, name):
     gold = gold_standard(KnowledgeOptions(annotations=modules), "human")
-    counts = [discoveries(NULLS[name](rewired, np.random.default_rng(seed)), gold, assay="umi") for seed in range(10)]
+    counts = discoveries((NULLS[name](rewired, np.random.default_rng(seed)) for seed in range(10)), gold, assay="umi")
     assert np.count_nonzero(counts) <= 2  # at the 5% that q promises, more happens in one such test of a hundred
 
 
@@ -73,7 +73,7 @@ def test_a_difference_in_cell_number_is_not_one_in_function(modules):
         np.random.default_rng(0).binomial(adata.X.toarray().astype(int), 0.15).astype(np.float32)
     )
     adata.obs["kind"] = np.where(np.arange(6000) < 12 * 20, "a", "b")
-    assert discoveries(adata, gold, min_genes=10) == 0
+    assert not discoveries([adata], gold, min_genes=10).any()
 
 
 def test_within_keeps_composition_from_passing_for_regulation(modules):

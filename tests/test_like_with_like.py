@@ -51,8 +51,8 @@ def mixed(types):
 @pytest.mark.parametrize("keeps_types", [True, False], ids=["given", "withheld"])
 def test_a_skewed_mix_gives_no_discovery(types, modules, keeps_types):
     gold = gold_standard(KnowledgeOptions(annotations=modules), "human")
-    made = (skewed_mix(types, np.random.default_rng(seed), ["a"], keeps_types=keeps_types) for seed in range(6))
-    assert np.count_nonzero([discoveries(each, gold) for each in made]) <= 1
+    made = (skewed_mix(types, np.random.default_rng(seed), ["a"], keeps_types=keeps_types) for seed in range(20))
+    assert np.count_nonzero(discoveries(made, gold)) <= 2
 
 
 def test_unmatched_the_same_mix_passes_for_rewiring_and_the_verdict_warns(mixed, modules):

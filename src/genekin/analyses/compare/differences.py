@@ -42,7 +42,18 @@ _PAIR_COLUMNS = {
     "least_q": float,
 }
 _BY_DONOR_COLUMNS = {"gene": str, "program": str, "contrast": str, "donor": str, "group": str, "cells": int, "z": float}
-_DESIGN_COLUMNS = ["group", "versus", "design", "likeness", "donors", "cells", "genes", "pairs", "detectable"]
+_DESIGN_COLUMNS = [
+    "group",
+    "versus",
+    "design",
+    "likeness",
+    "donors",
+    "cells",
+    "effective_cells",
+    "genes",
+    "pairs",
+    "detectable",
+]
 _LISTED_COLUMNS = [
     "gene", "program", "program_name", "term", "name", "group", "versus", "effect", "p", "q", "known", "z_group",
     "z_versus",
@@ -255,6 +266,7 @@ def _design_row(contrast: Contrast, design: Design) -> dict[str, Any]:
         "likeness": matched.likeness,
         "donors": matched.donor_count,
         "cells": len(matched.table),
+        "effective_cells": round(matched.effective_cells),
         "genes": len(contrast.genes),
         "pairs": int(np.count_nonzero(~np.isnan(p))),
         "detectable": _DETECTABLE_ERRORS * float(np.median(contrast.significance.errors)),

@@ -12,6 +12,8 @@ from genekin.designs.units import UNIT_CELLS
 
 # With fewer donors than this, the verdict warns of low power.
 _FEW_DONORS = 4
+# Weighted cells that are worth less than this share of their number are given with their worth.
+_MOSTLY_MATCHED = 0.75
 # The verdict names this many programs, this many genes for each, this many cell types, and this many small labels.
 _NAMED_PROGRAMS = 3
 _NAMED_GENES = 4
@@ -103,6 +105,8 @@ def _on_likeness(designs: pd.DataFrame, like: LikeCells, word: str) -> list[str]
         used += f" of {_span(designs['donors'])} donors, {' or '.join(designs['design'].unique())}"
     if len(designs) > 1:
         used += ", in each contrast"
+    elif designs["effective_cells"].iloc[0] < _MOSTLY_MATCHED * designs["cells"].iloc[0]:
+        used += f"; weighted, they are worth {designs['effective_cells'].iloc[0]:,}"
     ways = {
         "column": f"Like was compared with like, within {like.design.within}",
         "states": "Like was compared with like, in states that were found without the labels",
