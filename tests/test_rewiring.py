@@ -72,7 +72,7 @@ def test_excess_slopes_equal_a_plain_loop():
     weights = sparse.csr_array(np.eye(2)[np.arange(12) % 2] * (np.arange(12) < 8)[:, None])
     coefficients = score_coefficients(centred, weights)
     moments = unit_moments(centred, matched.codes("unit"), coefficients)
-    ours = Slopes.of(moments, coefficients, np.arange(12), np.arange(2))
+    ours = Slopes.of(moments, coefficients, np.arange(12), np.arange(2), paired=True)
 
     # Weighted least squares is plain least squares on rows times the roots of their weights.
     roots = np.sqrt(centred.weights)[:, None]

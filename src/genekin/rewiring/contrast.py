@@ -64,5 +64,7 @@ def run_contrast(
     centred = Centred.of(values, matched)
     coefficients = score_coefficients(centred, weights)
     genes = np.flatnonzero(values.is_tested)
-    slopes = Slopes.of(unit_moments(centred, matched.codes("unit"), coefficients), coefficients, genes, programs)
+    moments = unit_moments(centred, matched.codes("unit"), coefficients)
+    slopes = Slopes.of(moments, coefficients, genes, programs, matched.paired)
+    del moments
     return Contrast(matched, centred, genes, programs, slopes, compare_slopes(slopes, matched))

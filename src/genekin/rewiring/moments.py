@@ -17,6 +17,8 @@ from genekin.rewiring.values import MatchedValues, with_data
 
 # In a score, a gene that hardly varies is standardised as if it had this share of the median standard deviation.
 _LEAST_DEVIATION_SHARE = 0.1
+# A cell's own label counts as at least this share of its like cells.
+_LEAST_SHARE = 1e-3
 _TINY = np.finfo(np.float32).tiny
 
 
@@ -24,13 +26,15 @@ _TINY = np.finfo(np.float32).tiny
 class UnitMoments:
     """One unit's sums, weighted by w."""
 
-    weight: float  # the sum of w
     gene_squares: np.ndarray  # of each gene
     products: np.ndarray  # genes x programs, of each gene with the scores that lack it
     score_products: np.ndarray  # programs x programs, of the whole scores
-    # Genes x programs: the sum of (w s v)^2 over that of (w s)^2, which is the gene's variance where it counts.
-    local_variances: np.ndarray
-    leverage: np.ndarray  # for each program, the sum of (w s)^2
+    # The variance of `products`, in two ways: as the cells' own values give it, the sum of (w s v)^2; and as dealing
+    # the labels out again would, to which each cell adds w (1 - w) (s v)^2. Each has the same sum without v beside it.
+    observed_variances: np.ndarray
+    observed_leverage: np.ndarray
+    dealt_variances: np.ndarray
+    dealt_leverage: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -101,17 +105,20 @@ def unit_moments(centred: Centred, units: np.ndarray, coefficients: np.ndarray) 
         weighted = weights[:, None] * own_scores
         # The scores and the depth are centred, so the genes need not be.
         products = centred.values.expected[cells].T @ np.column_stack([weighted, weights * unit_depth])
-        squares = centred.squares(cells, np.column_stack([weighted**2, weights]))
+        as_observed = weighted**2
+        if_dealt = weighted * own_scores * np.maximum(1 - weights * centred.kept_share[cells], _LEAST_SHARE)[:, None]
+        squares = centred.squares(cells, np.column_stack([as_observed, if_dealt, weights]).astype(np.float32))
+        observed_variances, dealt_variances = np.hsplit(squares[:, :-1], 2)
         observed_squares = np.maximum(squares[:, -1] - products[:, -1] ** 2, 0)
         of_draws = centred.draw_squares(cells)
-        leverage = (weighted**2).sum(axis=0)
         return UnitMoments(
-            weight=float(weights @ centred.kept_share[cells]),
             gene_squares=observed_squares + of_draws,
             products=products[:, :-1] - observed_squares[:, None] * coefficients,
             score_products=own_scores.T @ weighted + (coefficients.T * of_draws) @ coefficients,
-            local_variances=squares[:, :-1] / np.maximum(leverage, _TINY),
-            leverage=leverage,
+            observed_variances=observed_variances,
+            observed_leverage=as_observed.sum(axis=0),
+            dealt_variances=dealt_variances,
+            dealt_leverage=if_dealt.sum(axis=0),
         )
 
     with blas_per_thread():

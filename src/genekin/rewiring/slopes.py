@@ -27,7 +27,7 @@ class Slopes:
 
     @classmethod
     def of(
-        cls, moments: list[UnitMoments], coefficients: np.ndarray, genes: np.ndarray, programs: np.ndarray
+        cls, moments: list[UnitMoments], coefficients: np.ndarray, genes: np.ndarray, programs: np.ndarray, paired: bool
     ) -> "Slopes":
         """Work them out for the tested genes and programs. `coefficients` is the A of `moments`, for all of both."""
         own = coefficients[genes]
@@ -39,21 +39,41 @@ class Slopes:
         to_correlation = np.sqrt(information.sum(axis=0) / gene_squares[:, None]).astype(np.float32)
 
         excess = np.empty((len(moments), len(genes), len(programs)), np.float32)
-        variances = np.empty_like(excess)
         for number, unit in enumerate(moments):
             excess[number] = _residual_products(unit, genes, regression, own)[:, programs] / information[number]
-            variances[number] = unit.local_variances[genes][:, programs]
         excess *= to_correlation
-        # A unit's own variance answers to its outlying cells, but is too low where it happens to have none. The mean
-        # of its own and that of all units guards against both.
-        variances += np.einsum("up,ugp->gp", information / information.sum(axis=0), variances)
-        leverage = np.array([unit.leverage[programs] for unit in moments])
-        variances *= (leverage / information**2 / 2)[:, None]
+        variances = _product_variances(moments, genes, programs, paired)
+        variances /= information[:, None] ** 2
         variances *= to_correlation**2
         members_part = own * (2 * products + gene_squares[:, None] * own)
         score_squares = np.maximum(np.diag(score_products) - members_part, _TINY)
         pooled = (products / np.sqrt(gene_squares[:, None] * score_squares))[:, programs]
         return cls(pooled, excess, np.maximum(variances, np.float32(_TINY**2), out=variances))
+
+
+def _product_variances(moments: list[UnitMoments], genes: np.ndarray, programs: np.ndarray, paired: bool) -> np.ndarray:
+    """Return the variance of each unit's products from the sampling of its cells, as units x genes x programs.
+
+    A unit's own cells answer to its outliers, but give too little where it happens to have none. So they count half,
+    and all the cells the other half. A few heavily weighted cells may still all lack a rare gene by chance. So the
+    variance is never less than if the labels were dealt out again, within the donor if the units are paired.
+    """
+
+    def if_dealt(units: list[UnitMoments]) -> np.ndarray:
+        variances = reduce(np.add, (unit.dealt_variances for unit in units))
+        leverage = reduce(np.add, (unit.dealt_leverage for unit in units))
+        return (variances / np.maximum(leverage, _TINY))[genes][:, programs]
+
+    of_all = if_dealt(moments)
+    variances = np.empty((len(moments), len(genes), len(programs)), np.float32)
+    least = of_all
+    for number, unit in enumerate(moments):
+        if paired and number % 2 == 0:
+            least = if_dealt(moments[number : number + 2])
+        leverage = unit.observed_leverage[programs]
+        blended = (unit.observed_variances[genes][:, programs] + leverage * of_all) / 2
+        np.maximum(blended, leverage * least, out=variances[number])
+    return variances
 
 
 def _regress(products: np.ndarray, gene_squares: np.ndarray, score_products: np.ndarray, own: np.ndarray) -> np.ndarray:
