@@ -105,7 +105,7 @@ def test_the_verdict_names_a_label_that_is_too_small_and_what_could_have_been_se
     result = gk.compare(adata, groupby="kind", donor="none", annotations=modules, quiet=True)
     assert set(result.differences["group"]) == {"a", "b"}
     assert "beside the others: few." in result.verdict
-    assert "would have had to change by about 0." in result.verdict
+    assert "had to change by about 0." in result.verdict
 
 
 def test_small_groups_unlabelled_cells_and_on_off_genes(modules):

@@ -68,11 +68,12 @@ class Matched:
 def match_cells(units: Units, likeness: Likeness, strata: np.ndarray, states: States) -> Matched | None:
     """Weigh the cells of units that were formed without strata. The result is None if too few have a match.
 
-    `strata` has the design's cells' types, for the likenesses `column` and `own_states`.
+    `strata` has, for each of the design's cells, the type about whose mean it is taken. With the likeness `column`, the
+    cells are matched on those too.
     """
     positions = np.flatnonzero(units.unit_of_cell >= 0)
     table = units.table[["donor", "label"]].iloc[units.unit_of_cell[positions]].set_axis(positions)
-    table["stratum"] = strata[positions] if likeness in ("column", "own_states") else 0
+    table["stratum"] = strata[positions]
     table = table[table.groupby(_GROUP_KEYS)["label"].transform("size") >= _GROUP_CELLS]
     if table.empty:
         return None

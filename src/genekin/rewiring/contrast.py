@@ -40,7 +40,7 @@ class Contrast:
 
     def unit_z(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return units x pairs, for pairs of a row of `genes` and one of `programs`."""
-        return fisher_z(self.slopes.pooled[rows, columns] + self.slopes.excess[:, rows, columns])
+        return fisher_z(self.slopes.pooled[rows, columns], self.slopes.excess[:, rows, columns])
 
 
 def run_contrast(

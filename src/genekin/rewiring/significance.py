@@ -42,7 +42,7 @@ def compare_slopes(slopes: Slopes, matched: Matched) -> Significance:
         donors = DonorEstimates(excess, variances, weights, arms=np.where(in_group, 1, -1))
         weights_of_labels = (weights[in_group], weights[~in_group])
     z_group, z_versus = (
-        fisher_z(slopes.pooled + np.average(excess[of_label], axis=0, weights=own).reshape(shape))
+        fisher_z(slopes.pooled, np.average(excess[of_label], axis=0, weights=own).reshape(shape))
         for of_label, own in zip((in_group, ~in_group), weights_of_labels, strict=True)
     )
     if matched.kind == "descriptive":
@@ -53,5 +53,10 @@ def compare_slopes(slopes: Slopes, matched: Matched) -> Significance:
     return Significance(z_group, z_versus, *(each.reshape(shape) for each in (tested.errors, tested.p, tested.least_q)))
 
 
-def fisher_z(correlations: np.ndarray) -> np.ndarray:
-    return np.arctanh(np.clip(correlations, -_STRONGEST_CORRELATION, _STRONGEST_CORRELATION))
+def fisher_z(pooled: np.ndarray, excess: np.ndarray) -> np.ndarray:
+    """Return Fisher's z of a gene whose slope is the pooled one plus the excess, and whose noise stays as it is.
+
+    That z is asinh(r / sqrt(1 - r^2)), in which the numerator is the slope and the denominator the noise.
+    """
+    noise = np.sqrt(1 - np.minimum(pooled**2, _STRONGEST_CORRELATION**2))
+    return np.arcsinh((pooled + excess) / noise)

@@ -56,7 +56,7 @@ def _product_variances(moments: list[UnitMoments], genes: np.ndarray, programs: 
 
     A unit's own cells answer to its outliers, but give too little where it happens to have none. So they count half,
     and all the cells the other half. A few heavily weighted cells may still all lack a rare gene by chance. So the
-    variance is never less than if the labels were dealt out again, within the donor if the units are paired.
+    units' sum is never less than if the labels were dealt out again, within each donor if the units are paired.
     """
 
     def if_dealt(units: list[UnitMoments]) -> np.ndarray:
@@ -66,13 +66,15 @@ def _product_variances(moments: list[UnitMoments], genes: np.ndarray, programs: 
 
     of_all = if_dealt(moments)
     variances = np.empty((len(moments), len(genes), len(programs)), np.float32)
-    least = of_all
+    of_pool = of_all
+    least_sum = np.zeros_like(of_all)
     for number, unit in enumerate(moments):
         if paired and number % 2 == 0:
-            least = if_dealt(moments[number : number + 2])
+            of_pool = if_dealt(moments[number : number + 2])
         leverage = unit.observed_leverage[programs]
-        blended = (unit.observed_variances[genes][:, programs] + leverage * of_all) / 2
-        np.maximum(blended, leverage * least, out=variances[number])
+        variances[number] = (unit.observed_variances[genes][:, programs] + leverage * of_all) / 2
+        least_sum += leverage * of_pool
+    variances *= np.maximum(least_sum / np.maximum(variances.sum(axis=0), _TINY**2), 1)
     return variances
 
 

@@ -27,6 +27,8 @@ from genekin.expression.quality import with_rare_genes
 # Where each label stands against the rest, the rest gives at most this many cells for each of the label's. More would
 # add little, and the cost would grow with the number of labels.
 _REST_PER_CELL = 4
+# Bulk samples are few and far apart, so they get a cluster for every so many.
+_SAMPLES_PER_STATE = 25
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class LikeCells:
         cells = pool.take(held)
         assert cells.sort_key is not None
         scores = tissue.scorer().of_cells(wide.take(held))
-        states = States.of(scores, cells.sort_key)
+        is_bulk = cells.scale.assay == "bulk"
+        states = States.of(scores, cells.sort_key, max(len(cells) // _SAMPLES_PER_STATE, 1) if is_bulk else None)
         counts = HeldCounts.of(cells)
         record_step("match_depth", how=counts.how)
         return cls(
@@ -109,9 +112,15 @@ class LikeCells:
         return "own_states"
 
     def _strata(self, likeness: Likeness) -> np.ndarray:
-        if likeness != "own_states":
+        """Say about whose mean each cell is taken.
+
+        Matched states are not centred, which would hide the programs that part them. Clusters of bulk samples are,
+        since they are tissues or cohorts.
+        """
+        is_bulk = self.design.assay == "bulk"
+        if likeness in ("column", "none") or (likeness == "states" and not is_bulk):
             return self.design.strata
-        if self.type_column is None:
+        if self.type_column is None or likeness == "states":
             return self.states.codes
         # The cells without a type are one more.
         return labels_of(self.cells.obs, self.type_column, "--within").codes.astype(np.int64) + 1

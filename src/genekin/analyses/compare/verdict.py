@@ -12,6 +12,8 @@ from genekin.designs.units import UNIT_CELLS
 
 # With fewer donors than this, the verdict warns of low power.
 _FEW_DONORS = 4
+# Few correlations could change by this much.
+_HARDLY_DETECTABLE = 0.8
 # Weighted cells that are worth less than this share of their number are given with their worth.
 _MOSTLY_MATCHED = 0.75
 # The verdict names this many programs, this many genes for each, this many cell types, and this many small labels.
@@ -137,10 +139,13 @@ def _on_unlike(like: LikeCells, word: str) -> str:
 def _on_power(tested: pd.DataFrame, word: str) -> list[str]:
     if tested.empty:
         return []
-    sentences = [
-        f"A typical gene's correlation with a program would have had to change by about "
-        f"{tested['detectable'].median():.2f} to be seen."
-    ]
+    detectable = tested["detectable"].median()
+    if detectable < _HARDLY_DETECTABLE:
+        sentences = [
+            f"To be seen, a typical gene's correlation with a program had to change by about {detectable:.2f}."
+        ]
+    else:
+        sentences = [f"So few like {word} can show only the very largest changes of a correlation."]
     if (tested["design"] == "cells").all():
         if word != "samples":
             sentences.append(f"Without donors as replicates, this speaks of these {word} only.")
