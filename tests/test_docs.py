@@ -13,7 +13,7 @@ PAGES = {
     "tutorial-screen": ["PCLAF", "better than the baselines", "C1QC: detected", "supported here", "reference alone"],
     "tutorial-similar": ["The 10 seeds hang together", "HOXA6", "PBX3", "Did you mean 'MEIS2'", "In 2 of 2 queries"],
     "tutorial-programs": ["Interferon response", "genekin_P1", "tumour"],
-    "tutorial-compare": ["SSR4: rewired", "donors (paired)"],
+    "tutorial-compare": ["ISG15: rewired", "of 8 donors, paired", "None of 8,9", "T cell (0% of malignant"],
     "tutorial-groups": ["G1 among them", "nterferon"],
     "knowledge": ["bundled"],
 }
