@@ -131,9 +131,9 @@ def test_specific_shares_and_wilcoxon_tests_follow_from_the_tables(compared):
     assert_allclose(compared.summary["specific_gene_share"], shares)
     assert compared.summary["specific_gene_share_null"].notna().all()
     auprc = compared.table("gene_accuracy").pivot(index="gene", columns="group", values="auprc")
-    ours = compared.tests.query("group == 'a' and measure == 'auprc'")["p"].item()
+    ours = compared.tests.query("group == 'a' and measure == 'auprc'")["p_wilcoxon"].item()
     differing = (auprc["a"] - auprc["b"]).round(10).loc[lambda difference: difference != 0]
-    assert ours == pytest.approx(stats.wilcoxon(differing, alternative="greater").pvalue, rel=1e-3)
+    assert ours == pytest.approx(stats.wilcoxon(differing, alternative="greater", method="approx").pvalue, rel=1e-3)
 
 
 def test_files_and_bulk_are_groups(planted, modules):
@@ -178,7 +178,6 @@ def test_q_values_equal_scipy():
         ({"groupby": "Kind"}, "Did you mean 'kind'"),
         ({"groupby": "kind", "group": "c"}, "no cell or sample has the label 'c'"),
         ({"groupby": "kind", "group": "a", "versus": "a"}, "in both"),
-        ({"groupby": "kind", "min_cells": 400}, "`min_cells`"),
     ],
 )
 def test_faults_in_the_design_are_named(planted, options, message):

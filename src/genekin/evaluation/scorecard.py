@@ -52,6 +52,7 @@ class Evaluation:
     term_precision: np.ndarray  # each term's average precision; NaN likewise
     fold_auroc: np.ndarray  # each fold's mean over the judged terms
     recalled: np.ndarray  # for each stored entry of the task's labels, whether it reaches the threshold of Fmax
+    label_steps: np.ndarray  # for each of those entries, the step of its score
     # A row for each step of the score from 0 up, and two columns: the gene-term pairs at that step, and the true ones
     # among them. The pairs at step 0 are not all counted.
     by_step: np.ndarray
@@ -135,6 +136,7 @@ class Scorecard:
             term_precision=term_precision,
             fold_auroc=mean_defined(self._auroc, axis=1),
             recalled=recalled,
+            label_steps=self._label_steps,
             by_step=self._tallies[task.tested].sum(axis=0)[:, [TERMS, TRUE_TERMS]],
         )
 

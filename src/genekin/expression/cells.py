@@ -92,10 +92,17 @@ class Cells:
         )
 
     def drawn(self, most: int | None, rng: np.random.Generator) -> Self:
-        """At most this many cells, drawn at random without replacement."""
+        """At most this many cells, drawn at random without replacement.
+
+        Each cell's draw comes from its values and one number of `rng`, so its name and place do not matter.
+        """
         if most is None or most >= len(self):
             return self
-        return self.take(rng.choice(len(self), most, replace=False))
+        assert self.sort_key is not None
+        # Single precision hides the last digits, which depend on the order of the genes.
+        keys = pd.util.hash_array(self.sort_key.astype(np.float32), categorize=False)
+        draws = pd.util.hash_array(keys ^ rng.integers(2**64, dtype=np.uint64), categorize=False)
+        return self.take(np.argsort(draws, kind="stable")[:most])
 
     def evenly(self, most: int) -> Self:
         """At most this many cells, evenly spaced across the input."""

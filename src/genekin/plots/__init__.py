@@ -2,6 +2,7 @@
 
 from genekin.plots.accuracy import calibration, precision_recall, ru_mi
 from genekin.plots.comparison import overlap, per_gene, per_term, recalled_genes, specificity
+from genekin.plots.composition import composition
 from genekin.plots.differences import by_donor, volcano
 from genekin.plots.enrichment import bubbles, pathways
 from genekin.plots.gene_groups import activity, roc, stability
@@ -13,8 +14,8 @@ from genekin.plots.similar_genes import candidates, seeds
 from genekin.plots.sweeps import by_cells, by_network
 
 __all__ = [
-    "activity", "bubbles", "by_cells", "by_donor", "by_network", "calibration", "candidates", "dag", "group_network",
-    "overlap", "pathways", "per_gene", "per_term", "precision_recall", "program_activity", "program_by_donor",
-    "program_differences", "program_genes", "program_umap", "recalled_genes", "roc", "ru_mi", "seeds",
-    "specificity", "stability", "volcano",
+    "activity", "bubbles", "by_cells", "by_donor", "by_network", "calibration", "candidates", "composition", "dag",
+    "group_network", "overlap", "pathways", "per_gene", "per_term", "precision_recall", "program_activity",
+    "program_by_donor", "program_differences", "program_genes", "program_umap", "recalled_genes", "roc", "ru_mi",
+    "seeds", "specificity", "stability", "volcano",
 ]  # fmt: skip

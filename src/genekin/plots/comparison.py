@@ -28,6 +28,7 @@ _GENE_MEASURES = {"auprc": "AUPRC of a gene", "recalled_terms": "Recalled terms 
 _TERM_MEASURES = {"auroc": "AUROC of a term", "recalled_genes": "Recalled genes per term"}
 # With more groups than this, the squares of the overlap are too small to hold their numbers.
 _MOST_GROUPS_WITH_NUMBERS = 6
+_NOT_EVALUATED = "No group was evaluated"
 
 
 def per_gene(result: Run, measure: str = "recalled_terms", *, ax: Axes | None = None) -> Axes:
@@ -49,6 +50,8 @@ def specificity(result: Run, *, ax: Axes | None = None) -> Axes:
     summary = result.table("summary")
     rows = np.arange(len(summary))
     ax = axes(ax, _size_for_groups(len(summary)))
+    if not compared_groups(result):
+        return nothing_to_show(ax, _NOT_EVALUATED)
     ax.barh(rows - 0.2, summary["specific_gene_share"], height=0.38, color=BLUE, label="observed")
     ax.barh(rows + 0.2, summary["specific_gene_share_null"], height=0.38, color=GREY, label="random groups")
     label_rows(ax, summary["group"])
@@ -60,6 +63,8 @@ def specificity(result: Run, *, ax: Axes | None = None) -> Axes:
 def overlap(result: Run, *, ax: Axes | None = None) -> Axes:
     """For each two groups, the share of the row's recalled pairs that the column recalls too."""
     groups = compared_groups(result)
+    if not groups:
+        return nothing_to_show(axes(ax), _NOT_EVALUATED)
     shares = _shares_recalled_by_both(result.table("recalled"), groups)
     ax = axes(ax, Size(width=5.2, height=4.4))
     edges = square_edges(len(groups))
@@ -129,6 +134,8 @@ def _boxes(table: pd.DataFrame, measure: str, axis_labels: dict[str, str], ax: A
         raise InputError(f"There is no measure {measure!r}. Choose {' or '.join(axis_labels)}.")
     values = {group: own.dropna().to_numpy() for group, own in table.groupby("group", sort=False)[measure]}
     ax = axes(ax, _size_for_groups(len(values)))
+    if not values:
+        return nothing_to_show(ax, _NOT_EVALUATED)
     ax.boxplot(
         list(values.values()),
         positions=range(len(values)),

@@ -14,6 +14,7 @@ from genekin.report.parts import Figure, Margins, Page, Section, Table, curve_fi
 from genekin.runs.comparison import target_column
 from genekin.runs.lookup import compared_groups
 from genekin.runs.run import Run
+from genekin.runs.specific_shares import meaning_of_shares
 from genekin.runs.steps import Design, DropCells, MatchDepth, Read
 
 # The page holds only this many of the tested pairs, the strongest, so that it stays small enough to send.
@@ -24,9 +25,10 @@ _GENES_DRAWN = 2
 
 def page(run: Run) -> Page:
     """The tested differences first, and then the comparison of accuracy that Yuan et al. made."""
+    evaluation = [_accuracy(run), _recall(run)] if compared_groups(run) else []
     return Page(
         title="Functions compared",
-        sections=[_differences(run), _genes(run), *_composition(run), _accuracy(run), _recall(run), _cells(run)],
+        sections=[_differences(run), _genes(run), *_composition(run), *evaluation, _cells(run)],
         methods=[*unlabelled_sentences(run), *_evaluation_sentences(run), *_test_sentences(run)],
         view_tables=["terms", "parents", "by_donor"],
         view_settings={"fdr": FDR},
@@ -70,11 +72,19 @@ def _composition(run: Run) -> list[Section]:
     if "composition" not in run.tables or run.tables["composition"].empty:
         return []
     text = "Each type's or state's mean share in a group. Shares sum to one, so when one rises the others fall."
+    figure = Figure(
+        name="composition",
+        caption="Each type's or state's share, donor by donor.",
+        draw=partial(plots.composition, run),
+        size=None,
+        margins=Margins(left=2.5, bottom=0.55, right=0.9, top=0.45),
+    )
     return [
         Section(
             title=f"The mix of {cells_word(run.assay)}",
             text=text,
             tables=[Table("composition", run.tables["composition"])],
+            figures=[figure],
         )
     ]
 
@@ -92,7 +102,7 @@ def _recall(run: Run) -> Section:
     group_count = len(compared_groups(run))
     specificity = row_figure(
         name="specificity",
-        caption="Specific pairs, beside their null.",
+        caption="Specific pairs, beside those of random groups. An excess is not a finding.",
         draw=partial(plots.specificity, run),
         rows=len(run.tables["summary"]),
     )
@@ -115,11 +125,27 @@ def _recall(run: Run) -> Section:
     ]
     return Section(
         title="What each group recalls",
-        text="The comparison of Yuan et al. Random groups have 'specific' pairs too, from noise at the threshold, "
-        "so only what exceeds them means anything. "
-        "The Wilcoxon tests take genes and terms as independent, which they are not.",
+        text=_on_recall(run),
         tables=[Table("tests", run.tables["tests"])],
         figures=[specificity, overlap, *spreads, *_examples(run, group_count)],
+    )
+
+
+def _on_recall(run: Run) -> str:
+    """Say what the shares and tests can mean. Older runs matched only the sizes, and have only the paper's p."""
+    opening = (
+        "The comparison of Yuan et al. Its 'specific' pairs are no findings: noise at the threshold gives them to "
+        "random groups too."
+    )
+    match = run.info["findings"].get("null_match")
+    if match is None:
+        return (
+            f"{opening} An excess over those may be chance, depth or mix. The Wilcoxon tests take genes and terms as "
+            "independent, so their p is too small."
+        )
+    return (
+        f"{opening} {meaning_of_shares(match, cells_word(run.assay))} In the tests, p is calibrated on the random "
+        "groups, and allows for no more than they do. The paper's p_wilcoxon is far too small."
     )
 
 
@@ -133,14 +159,14 @@ def _examples(run: Run, group_count: int) -> list[Figure]:
     return [
         Figure(
             name="recalled_genes",
-            caption="The term whose recalled genes differ most.",
+            caption="The term whose recalled genes differ most. Chance alone gives such terms.",
             draw=partial(plots.recalled_genes, run, term),
             size=Size(width=9.6, height=1.5 + 0.22 * group_count),
             margins=Margins(left=1.7, bottom=0.8, right=0.1, top=0.35),
         ),
         Figure(
             name="go_graph",
-            caption="The gene whose recalled terms differ most.",
+            caption="The gene whose recalled terms differ most. Chance alone gives such genes.",
             draw=partial(plots.dag, run, gene),
             size=None,
             margins=Margins(left=0.1, bottom=0.1, right=0.1, top=0.5),
@@ -166,6 +192,8 @@ def _what_was_matched(run: Run) -> str:
 def _evaluation_sentences(run: Run) -> list[str]:
     """Describe how each group's accuracy was measured."""
     groups = compared_groups(run)
+    if not groups:
+        return []
     sizes = run.tables["summary"]["cells"].head(len(groups)).astype(int).tolist()
     word = cells_word(run.assay)
     # A bulk reference is a group of samples beside the groups of cells.
@@ -183,8 +211,24 @@ def _evaluation_sentences(run: Run) -> list[str]:
         *sentences,
         *shared_genes_sentences(run, shared_by="groups"),
         *prediction_sentences(run),
-        "Group-specific pairs were set beside those of random groups of the same sizes.",
+        *_null_sentences(run),
     ]
+
+
+def _null_sentences(run: Run) -> list[str]:
+    """Describe the random groups, and the tests that are calibrated on them."""
+    match = run.info["findings"].get("null_match")
+    likeness = {
+        "mix": "of the same sizes, depth and mix of types or states",
+        "depth": "of the same sizes and depth",
+        "donors": "of as many whole donors",
+    }
+    sentences = [
+        f"Group-specific pairs were set beside those of random groups {likeness.get(match, 'of the same sizes')}."
+    ]
+    if match is not None:
+        sentences.append("Tests of accuracy between the groups were calibrated on those random groups.")
+    return sentences
 
 
 def _test_sentences(run: Run) -> list[str]:

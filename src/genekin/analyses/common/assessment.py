@@ -28,7 +28,7 @@ from genekin.prediction.voting import Voters, Voting
 # The baselines hardly change with the number of cells, so they are taken on at most this many.
 _BASELINE_CELLS = 20_000
 # With fewer genes than this in common, no metric means anything.
-_FEWEST_SHARED = 20
+FEWEST_SHARED = 20
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Assessor:
 def shared_genes(each: list[pd.Index]) -> pd.Index:
     """Give the genes that every group has, in the order of the first, which is by detection."""
     shared = in_all(each)
-    if len(shared) < _FEWEST_SHARED:
+    if len(shared) < FEWEST_SHARED:
         raise InputError(
             f"Only {len(shared)} genes pass the filters in every group. Raise --min-cells, or lower --min-detected."
         )

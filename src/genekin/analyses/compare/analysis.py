@@ -16,23 +16,22 @@ from genekin.analyses.common.assessment import Assessor
 from genekin.analyses.common.entry import run_info
 from genekin.analyses.common.footprint import check_networks
 from genekin.analyses.common.study_record import record_method
-from genekin.analyses.common.tables import curves_table, metrics_table, parents_table
-from genekin.analyses.compare import recall
-from genekin.analyses.compare.compared_groups import random_groups, settle_groups
+from genekin.analyses.common.tables import parents_table
+from genekin.analyses.compare.compared_groups import ComparedGroups, settle_groups, too_few_shared
 from genekin.analyses.compare.composition import compare_mixes, no_composition
 from genekin.analyses.compare.differences import find_differences
 from genekin.analyses.compare.genes import genes_table, hits_table
-from genekin.analyses.compare.inputs import CURVE_BASELINE
 from genekin.analyses.compare.like_cells import LikeCells
+from genekin.analyses.compare.recall_study import no_study, study_recall
 from genekin.analyses.compare.result import CompareResult
-from genekin.analyses.compare.verdict import on_composition, on_differences, on_hits, on_recall
-from genekin.core.executor import run_each
-from genekin.core.journal import record_resolved, timed
+from genekin.analyses.compare.verdict import on_composition, on_differences, on_hits
+from genekin.core.errors import InputError
+from genekin.core.journal import notice, record_resolved, record_step, timed
 from genekin.core.options import CompareOptions
 from genekin.core.stats import FDR
 from genekin.core.wording import cells_word
 from genekin.designs.footprint import check_tests
-from genekin.designs.sides import rest_name
+from genekin.evaluation.task import Task
 from genekin.knowledge.gold import Knowledge
 
 
@@ -42,22 +41,16 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
     batched = _batched_by_strata(options)
     compared = settle_groups(data, batched, knowledge.own_names)
     pool = compared.pool
-    groups = compared.groups
-    assessor = Assessor.of(compared.genes, pool.species, batched, knowledge)
-    task = assessor.task
-    largest = max(groups.values(), key=len)
-    check_networks(largest.with_genes(compared.genes), [options.network], task, model=options.method == "model")
+    assessor = _assessor(compared, batched, knowledge)
     check_tests(pool)
 
-    record_method(options, groups.values())
-    with timed("evaluation"):
-        real_then_random = [*groups.values(), *random_groups(compared, options.seed)]
-        evaluations = run_each(assessor, real_then_random, "Evaluating groups")
-        real = {name: next(evaluations) for name in groups}
-        recalled_by_chance = [evaluation.recalled for evaluation in evaluations]
-        baselines = assessor.baselines(largest)
     sets = knowledge.gold(pool.species).on(pool.genes.index)
     like = None if compared.design is None else LikeCells.of(pool, compared.design, options)
+    if assessor is None:
+        study = no_study(compared.why_unevaluated or too_few_shared(compared.genes))
+    else:
+        with timed("evaluation"):
+            study = study_recall(compared, like, assessor)
     with timed("differences"):
         requested = pd.Index([] if compared.names is None else compared.names["gene"], dtype=object)
         differences = find_differences(like, sets, requested)
@@ -65,21 +58,15 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
         if like is not None and compared.design is not None:
             composition = compare_mixes(pool, compared.design, like)
 
-    sizes = {name: len(cells) for name, cells in groups.items()}
-    summary = recall.summary_table(task, sizes, real, recalled_by_chance)
-    accuracy = recall.accuracy_tables(task, real)
     tables = {
-        "summary": summary,
+        "summary": study.tables["summary"],
         "differences": differences.pairs,
         "genes": genes_table(pool.genes, compared.detected, compared.levels, differences),
         "composition": composition.table,
-        "recalled": recall.recalled_table(task, real),
-        "tests": recall.wilcoxon_table(accuracy, compared.bulk, rest_name(compared.counts["group"])),
-        "baselines": metrics_table(baselines),
+        **study.tables,
         "cells": compared.counts,
     }
-    details = accuracy | {
-        "curves": curves_table(real | {CURVE_BASELINE: baselines[CURVE_BASELINE]}),
+    details = study.details | {
         "by_donor": differences.by_donor,
         "composition_by_donor": composition.by_donor,
         "designs": differences.designs,
@@ -98,9 +85,33 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
         "tested_pairs": int(differences.designs["pairs"].sum()),
         "shared_genes": len(compared.genes),
         "composition_column": composition.column,
+        "null_match": study.null_match,
     }
-    info = run_info("compare", options, pool.describe(), " ".join([*sentences, on_recall(summary)]), **findings)
+    info = run_info("compare", options, pool.describe(), " ".join([*sentences, study.verdict]), **findings)
     return CompareResult(info, tables, details)
+
+
+def _assessor(compared: ComparedGroups, options: CompareOptions, knowledge: Knowledge) -> Assessor | None:
+    """Set up the evaluation, check that it fits in memory, and record it. The result is None if there can be none."""
+    if compared.why_unevaluated:
+        return None
+    pool = compared.pool
+    genes = compared.genes
+    try:
+        assessor = Assessor.of(genes, pool.species, options, knowledge)
+    except InputError:
+        if compared.design is None:
+            raise
+        # If the annotations do not suit all the genes either, they are at fault, and this says so.
+        Task.of(knowledge.gold(pool.species), pool.genes.index, options.seed)
+        return None
+    groups = compared.groups
+    largest = max(groups.values(), key=len)
+    check_networks(largest.with_genes(genes), [options.network], assessor.task, model=options.method == "model")
+    notice(f"{len(genes):,} genes pass the filters in each of the {len(groups)} groups; all metrics are on those.")
+    record_step("filter_genes", rule="shared", kept=len(genes), of=len(pool.genes))
+    record_method(options, groups.values())
+    return assessor
 
 
 def _batched_by_strata(options: CompareOptions) -> CompareOptions:

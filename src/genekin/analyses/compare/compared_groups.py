@@ -1,4 +1,4 @@
-"""Settling which groups `compare` evaluates, on which cells and genes, and the random groups beside them."""
+"""Settling which groups `compare` evaluates, on which cells and genes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genekin.analyses.common.assessment import shared_genes
+from genekin.analyses.common.assessment import FEWEST_SHARED
 from genekin.analyses.common.named_genes import match_names
 from genekin.analyses.compare.inputs import BULK, open_bulk, open_groups
 from genekin.core.errors import InputError, listing
-from genekin.core.journal import notice, record_resolved, record_step, show
+from genekin.core.journal import notice, record_resolved, show
 from genekin.core.options import CompareOptions
+from genekin.core.texts import in_all
 from genekin.core.wording import cells_word
 from genekin.designs.design import Design, record_dropped
 from genekin.designs.sides import unused_name
@@ -24,10 +25,6 @@ from genekin.knowledge.gene_lists import read_gene_list
 # Without --min-cells, a group is evaluated from this many cells, or bulk samples.
 _FEWEST_GROUP_CELLS = 50
 _FEWEST_GROUP_SAMPLES = 10
-# A random group that has to be shrunk keeps at least this many cells.
-_FEWEST_RANDOM_CELLS = 3
-# The random groups are drawn from a stream of their own, which this number beside the seed selects.
-_RANDOM_GROUPS_STREAM = 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,7 @@ class ComparedGroups:
     counts: pd.DataFrame  # donor, group, cells
     bulk: str | None  # the name of the bulk reference among the groups
     names: pd.DataFrame | None  # those of --genes, as `match_names` gives them
+    why_unevaluated: str | None  # set if the groups cannot be evaluated, which leaves the test of differences
 
 
 def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> ComparedGroups:
@@ -65,17 +63,20 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
     if options.bulk is not None:
         bulk = unused_name([BULK, f"{BULK} reference"], opened.groups)
         groups[bulk] = open_bulk(options, own_names, pool.species)
+    word = cells_word(pool.scale.assay)
     if len(groups) < 2:
-        raise InputError(
-            f"Fewer than two groups are large enough (kept: {listing(groups)}). Lower --min-cells, or pool labels "
-            "with --group."
-        )
-    if options.cells is not None:
-        groups = _drawn(groups, options.cells, options.seed, cells_word(pool.scale.assay))
-
-    moments = _moments(groups, pool)
-    genes = _genes_passing_in_all(groups, moments, options)
-    record_step("filter_genes", rule="shared", kept=len(genes), of=len(pool.genes))
+        why_unevaluated = f"fewer than two groups have enough {word} (see --min-cells)"
+        groups = opened.groups
+        moments = _moments(groups, pool)
+        genes = pool.genes.index[:0]
+    else:
+        if options.cells is not None:
+            groups = _drawn(groups, options.cells, options.seed, word)
+        moments = _moments(groups, pool)
+        genes = _genes_passing_in_all(groups, moments, options)
+        why_unevaluated = None if len(genes) >= FEWEST_SHARED else too_few_shared(genes)
+    if why_unevaluated and opened.design is None:
+        raise InputError(f"The inputs cannot be compared: {why_unevaluated}.")
     measured = {name: (pool if cells.source is pool.source else cells).genes.index for name, cells in groups.items()}
     detected = {name: pd.Series(moments[name].detected[0], measured[name]) for name in groups}
     levels = {name: pd.Series(moments[name].mean_linear[0], measured[name]) for name in groups}
@@ -89,26 +90,13 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
         counts=opened.counts,
         bulk=bulk,
         names=matched_names,
+        why_unevaluated=why_unevaluated,
     )
 
 
-def random_groups(compared: ComparedGroups, seed: int) -> list[Cells]:
-    """Deal the evaluated cells of the pool into groups of the same sizes, which differ by chance alone."""
-    pool = compared.pool
-    evaluated = [cells.rows for cells in compared.groups.values() if cells.source is pool.source]
-    rows = np.unique(np.concatenate(evaluated)) if evaluated else pool.rows
-    sizes = np.array([len(cells) for cells in compared.groups.values()])
-    if sizes.sum() > len(rows):
-        sizes = np.maximum(sizes * len(rows) // sizes.sum(), _FEWEST_RANDOM_CELLS)
-        notice(
-            f"Data sets cannot be mixed, so the random groups are all drawn from one, with {listing(sizes)} "
-            f"{cells_word(pool.scale.assay)}."
-        )
-    rng = np.random.default_rng([seed, _RANDOM_GROUPS_STREAM])
-    shuffled = rng.permutation(np.searchsorted(pool.rows, rows))
-    # If the least sizes add up to more cells than there are, the deal starts over.
-    dealt = np.resize(shuffled, sizes.sum())
-    return [pool.take(np.unique(part)) for part in np.split(dealt, np.cumsum(sizes)[:-1])]
+def too_few_shared(genes: pd.Index) -> str:
+    """The reason why groups with only these genes in common are not evaluated."""
+    return f"only {len(genes):,} genes pass the filters in every group (raise --min-cells, or lower --min-detected)"
 
 
 def _show_counts(counts: pd.DataFrame) -> None:
@@ -141,8 +129,7 @@ def _least_size(cells: Cells, options: CompareOptions) -> int:
 
 
 def _drawn(groups: dict[str, Cells], most: int, seed: int, word: str) -> dict[str, Cells]:
-    rng = np.random.default_rng(seed)
-    drawn = {name: cells.drawn(most, rng) for name, cells in groups.items()}
+    drawn = {name: cells.drawn(most, np.random.default_rng(seed)) for name, cells in groups.items()}
     notice(f"At most {most:,} random {word} of each group were evaluated.")
     record_dropped("drawn", _total(groups), _total(drawn), most_cells=most, only_from="evaluation")
     return drawn
@@ -180,6 +167,4 @@ def _genes_passing_in_all(groups: dict[str, Cells], moments: dict[str, Moments],
         passes = passing_genes(moments[name], thresholds_for(cells, options))[0]
         # The genes that were added for --genes come last, and take no part in the evaluation.
         passing.append(cells.genes.index[passes[: len(cells.genes)]])
-    genes = shared_genes(passing)
-    notice(f"{len(genes):,} genes pass the filters in each of the {len(groups)} groups; all metrics are on those.")
-    return genes
+    return in_all(passing)

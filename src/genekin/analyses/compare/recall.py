@@ -4,34 +4,44 @@ A known pair of a gene and a term is *recalled* in a group if it is predicted th
 *specific* to that group if some other group does not recall it.
 """
 
-from collections.abc import Iterator
-from itertools import permutations
+from collections.abc import Iterable
+from statistics import median_low
 
 import numpy as np
 import pandas as pd
 
 from genekin.analyses.common.tables import with_names
-from genekin.evaluation.scorecard import Evaluation, mean_defined
+from genekin.evaluation.loops import STEPS
+from genekin.evaluation.scorecard import Evaluation
 from genekin.evaluation.task import Task
 
 # The name of the summary's last row, which is about all groups together.
 ALL = "all"
-# Up to this many groups are tested against each other in pairs. More are each tested against the rest.
-_MOST_GROUPS_IN_PAIRS = 4
-# The figures that are tested, in each table of `accuracy_tables`.
-_MEASURES = {"gene_accuracy": ("auprc", "recalled_terms"), "term_accuracy": ("auroc", "recalled_genes")}
-# Differences are rounded to this many digits, so that rounding errors break no ties.
-_TIE_DIGITS = 10
 
 
 def summary_table(
-    task: Task, sizes: dict[str, int], real: dict[str, Evaluation], recalled_by_chance: list[np.ndarray]
+    task: Task, sizes: dict[str, int], real: dict[str, Evaluation], null: dict[str, Evaluation]
 ) -> pd.DataFrame:
-    """List each group's metrics, and its specific shares beside those of a random group of its size."""
+    """List each group's metrics, and its specific shares beside those of its random group.
+
+    A random group recalls at its real group's threshold. One step between two groups' thresholds can give half of all
+    genes a specific term, and the null has to show that too.
+    """
+    recalled_by_chance = [recalled_at(null[name], real[name].metrics["fmax_threshold"]) for name in real]
     rows = [{"group": name, "cells": sizes[name], **evaluation.metrics} for name, evaluation in real.items()]
     table = pd.DataFrame([*rows, {"group": ALL, "cells": sum(sizes.values())}])
     shares = specific_shares(task, [evaluation.recalled for evaluation in real.values()])
     return table.join(shares).join(specific_shares(task, recalled_by_chance).add_suffix("_null"))
+
+
+def recalled_at(evaluation: Evaluation, threshold: float) -> np.ndarray:
+    """Whether each known pair is predicted at this threshold."""
+    return evaluation.label_steps >= round(threshold * STEPS)
+
+
+def common_threshold(evaluations: Iterable[Evaluation]) -> float:
+    """The middle one of the groups' thresholds of Fmax."""
+    return median_low(evaluation.metrics["fmax_threshold"] for evaluation in evaluations)
 
 
 def specific_shares(task: Task, recalled: list[np.ndarray]) -> pd.DataFrame:
@@ -88,50 +98,3 @@ def accuracy_tables(task: Task, real: dict[str, Evaluation]) -> dict[str, pd.Dat
         "gene_accuracy": with_names(pd.concat(by_gene, ignore_index=True), task.sets),
         "term_accuracy": with_names(pd.concat(by_term, ignore_index=True), task.sets),
     }
-
-
-def wilcoxon_table(accuracy: dict[str, pd.DataFrame], bulk: str | None, rest: str) -> pd.DataFrame:
-    """Test whether `group` exceeds `versus` in each measure, by the paper's one-sided signed-rank test.
-
-    The test pairs the groups by gene or by term. Those are not independent of each other, so its p is too small.
-    """
-    from scipy.stats import wilcoxon
-
-    rows = []
-    for name, table in accuracy.items():
-        for measure in _MEASURES[name]:
-            values = {group: own.to_numpy(float) for group, own in table.groupby("group", sort=False)[measure]}
-            for group, versus, difference in _paired_differences(values, bulk, rest):
-                defined = difference[~np.isnan(difference)].round(_TIE_DIGITS)
-                p = wilcoxon(defined[defined != 0], alternative="greater").pvalue if defined.any() else 1.0
-                rows.append(
-                    {
-                        "group": group,
-                        "versus": versus,
-                        "measure": measure,
-                        "pairs": len(defined),
-                        "mean_difference": float(mean_defined(defined, 0)),
-                        "p": p,
-                    }
-                )
-    return pd.DataFrame(rows, columns=["group", "versus", "measure", "pairs", "mean_difference", "p"])
-
-
-def _paired_differences(
-    values: dict[str, np.ndarray], bulk: str | None, rest: str
-) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Yield a group, what it is held against, and their differences.
-
-    A few groups are taken in every ordered pair. More are each held against the median of the rest, and against bulk.
-    """
-    if len(values) <= _MOST_GROUPS_IN_PAIRS:
-        for first, second in permutations(values, 2):
-            yield first, second, values[first] - values[second]
-        return
-    names = [name for name in values if name != bulk]
-    for name in names:
-        others = [values[other] for other in names if other != name]
-        yield name, rest, values[name] - np.median(others, axis=0)
-    if bulk:
-        for name in names:
-            yield name, bulk, values[name] - values[bulk]

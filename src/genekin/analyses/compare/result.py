@@ -49,7 +49,7 @@ class CompareResult(Result):
 
     @property
     def tests(self) -> pd.DataFrame:
-        """The paper's Wilcoxon tests between groups."""
+        """Tests of accuracy between groups: `p` is calibrated on random groups, and `p_wilcoxon` is the paper's."""
         return self.table("tests")
 
     @property
@@ -80,11 +80,14 @@ class CompareResult(Result):
         self._annotate(adata, genes[["status", "change", "effect", "q", "gained", "lost"]], tables=["summary"])
 
     def headline(self) -> pd.DataFrame:
-        """The rewired genes or, if there are none, each group's accuracy and specific share above the best baseline."""
+        """The rewired genes or, if there are none, each group's accuracy above the best baseline's."""
         rewired = self.genes[self.genes["status"] == "rewired"].head(HEADLINE_ROWS)
         if len(rewired) and target_column(self) == "program":
             return rewired[["gene", "program", "program_name", "group", "versus", "effect", "q"]]
-        columns = ["group", "cells", "auroc", "fmax", "specific_gene_share", "specific_gene_share_null"]
+        if self.baselines.empty:
+            return self.cells.groupby("group", observed=True, as_index=False)["cells"].sum().head(HEADLINE_ROWS)
+        # The specific shares are left out, since on their own they would read as a finding.
+        columns = ["group", "cells", "auroc", "fmax"]
         best_baseline = self.baselines.nlargest(1, "auroc")
         best_baseline = best_baseline.assign(group="baseline: " + best_baseline["method"])
         # The baseline has no count of cells, and its blank would turn the other counts into floats.

@@ -65,15 +65,6 @@ def on_hits(hits: pd.DataFrame) -> str:
     return f"Of the named genes: {'; '.join(f'{status}: {listing(names, 5)}' for status, names in by_status)}."
 
 
-def on_recall(summary: pd.DataFrame) -> str:
-    """Say how many genes have a specific term, beside how many would by chance."""
-    all_groups = summary.iloc[-1]
-    return (
-        f"{all_groups['specific_gene_share']:.0%} of genes have a term that some groups recall and others do not; "
-        f"random groups of the same sizes give {all_groups['specific_gene_share_null']:.0%}."
-    )
-
-
 def _why_untested(differences: Differences, word: str) -> str:
     if differences.on_off is None:
         place = "" if word == "samples" else " of one donor"
