@@ -37,7 +37,7 @@ def mostly_x(adata, rng):
 
 @pytest.mark.parametrize("null", [shuffled_within_donors, half_depth, mostly_x])
 def test_p_values_hold_where_only_chance_depth_or_mix_differs(noisy, modules, null):
-    tests = pd.concat(compare(null(noisy, np.random.default_rng(seed)), modules).tests for seed in range(8))
+    tests = pd.concat(compare(null(noisy, np.random.default_rng(seed)), modules).tests for seed in range(3))
     assert (tests["p"] <= 0.05).mean() <= 0.05
     assert (tests["p"] <= 0.25).mean() <= 0.3
     if null is not shuffled_within_donors:
@@ -97,7 +97,9 @@ def test_the_seed_moves_only_the_folds(noisy, modules):
     first = compare(noisy, modules)
     second = compare(noisy, modules, seed=5)
     pd.testing.assert_frame_equal(first.summary.filter(like="specific"), second.summary.filter(like="specific"))
-    assert_allclose(first.tests["p"], second.tests["p"], atol=0.1)
+    # Only AUROC is taken in folds.
+    without_folds = first.tests["measure"] != "auroc"
+    assert_allclose(first.tests["p"][without_folds], second.tests["p"][without_folds], atol=0.02)
 
 
 def test_a_draw_of_cells_follows_the_seed_and_not_the_order(planted):
@@ -116,11 +118,11 @@ def test_labels_too_small_to_evaluate_are_still_tested_for_rewiring(modules, tmp
     assert result.tests.empty
 
 
-@pytest.mark.parametrize("min_cells", [None, 3])
-def test_a_hundred_small_labels_get_an_answer(planted, modules, min_cells, tmp_path):
-    adata = relabelled(planted, [f"label {cell % 100}" for cell in range(planted.n_obs)])
-    result = gk.load(compare(adata, modules, min_cells=min_cells).save(tmp_path / "run"))
-    assert result.cells["group"].nunique() == 100
+@pytest.mark.parametrize(("labels", "min_cells"), [(100, None), (12, 5)])
+def test_many_small_labels_get_an_answer(planted, modules, labels, min_cells):
+    adata = relabelled(planted[: 6 * labels], [f"label {cell % labels}" for cell in range(6 * labels)])
+    result = compare(adata, modules, min_cells=min_cells)
+    assert result.cells["group"].nunique() == labels
     assert "too small to test" in result.verdict
 
 

@@ -40,6 +40,8 @@ _CALIBRATED_AS = {"auprc": "auprc", "recalled_terms": "recall", "auroc": "auroc"
 _FREEDOM_PER_COMPARISON = 2
 # Differences are rounded to this many digits, so that rounding errors break no ties.
 _TIE_DIGITS = 10
+# This keeps a z finite where all differences are equal.
+_LEAST_SQUARE = 1e-20
 
 
 def tests_table(
@@ -121,17 +123,18 @@ def _z(task: Task, statistic: str, differences: np.ndarray) -> float:
     """The mean difference over its standard error, if the genes were independent. Terms share their genes."""
     is_defined = ~np.isnan(differences)
     defined = differences[is_defined].round(_TIE_DIGITS)
-    if not defined.any():
+    if len(defined) < 2:
         return 0.0
+    squares = np.maximum((defined - defined.mean()) ** 2, _LEAST_SQUARE) * len(defined) / (len(defined) - 1)
     if statistic != "auroc":
-        return float(defined.sum() / np.sqrt(defined @ defined))
+        return float(defined.sum() / np.sqrt(squares.sum()))
     # A term's AUROC is a mean over its genes, so the sum over terms is a weighted sum over genes.
     terms = task.judged[is_defined]
     sizes = task.sets.sizes[terms]
     shares = np.zeros(task.labels.shape[1])
     shares[terms] = 1 / sizes
     gene_weights = task.labels @ shares
-    gene_variance = np.mean(sizes * defined**2)
+    gene_variance = np.mean(sizes * squares)
     return float(defined.sum() / np.sqrt(gene_variance * (gene_weights @ gene_weights)))
 
 
