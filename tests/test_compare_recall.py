@@ -44,12 +44,14 @@ def test_p_values_hold_where_only_chance_depth_or_mix_differs(noisy, modules, nu
         assert (tests["p_wilcoxon"] <= 0.05).mean() > 0.2
 
 
-def test_a_true_loss_of_accuracy_is_found(noisy, modules):
-    types_as_labels = relabelled(noisy, noisy.obs["cell_type"].to_numpy())
-    del types_as_labels.obs["cell_type"]
-    tests = compare(types_as_labels, modules, within="none").tests.set_index(["group", "measure"])
-    assert tests["p"]["y", "auroc"] < 0.05
-    assert tests["p"]["x", "auroc"] > 0.5
+def test_a_loss_of_all_co_expression_is_found(planted, modules):
+    counts = planted.X.toarray()
+    in_a = (planted.obs["kind"] == "a").to_numpy()
+    counts[in_a] = np.random.default_rng(0).permuted(counts[in_a], axis=0)
+    adata = relabelled(planted, planted.obs["kind"], sparse.csr_matrix(counts))
+    tests = compare(adata, modules, within="none").tests.set_index(["group", "measure"])
+    assert tests["p"]["b", "auroc"] < 0.05
+    assert tests["p"]["a", "auroc"] > 0.5
 
 
 def test_the_null_shows_what_a_skewed_mix_gives(noisy, modules):

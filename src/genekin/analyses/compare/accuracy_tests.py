@@ -104,7 +104,7 @@ def _calibrated_p(
                 _z(task, statistic, difference), _z(task, statistic, difference - chance)
             )
             z_by_chance.append(_z(task, statistic, chance))
-    inflation = np.sqrt(max(np.mean(np.square(z_by_chance)), 1))
+    inflation = np.sqrt(max(float(np.mean(np.square(z_by_chance))), 1.0))
     freedom = _FREEDOM_PER_COMPARISON * (len(real) - 1)
     return {test: float(special.stdtr(freedom, -z / inflation)) for test, z in z_of_test.items()}
 

@@ -64,6 +64,7 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
         bulk = unused_name([BULK, f"{BULK} reference"], opened.groups)
         groups[bulk] = open_bulk(options, own_names, pool.species)
     word = cells_word(pool.scale.assay)
+    why_unevaluated: str | None
     if len(groups) < 2:
         why_unevaluated = f"fewer than two groups have enough {word} (see --min-cells)"
         groups = opened.groups
