@@ -1,12 +1,17 @@
-"""Nulls, steadiness and clustering speed of `groups`: python benchmarks/gene_groups.py [nulls|steadiness|clustering]"""
+"""Nulls, steadiness and clustering speed of `groups`: python benchmarks/gene_groups.py [PART ...]
+
+The parts are clustering, steadiness, nulls and mixes.
+"""
 
 import sys
 import time
+from itertools import product
 
 import anndata
 import numpy as np
 from common import show, study
-from nulls import NULLS
+from null_differences import MIXES
+from nulls import NULLS, malignant_and_lymphoid, skewed_mix
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
@@ -23,15 +28,33 @@ def marrow():
     return anndata.AnnData(sparse.csr_matrix(adata.X, dtype=np.float32), obs, adata.var)
 
 
+def show_false_findings(name, nulls):
+    """Count the runs that select a group, and those that select one without marking it."""
+    tables = [gk.groups(null, groupby="kind", assay="umi", quiet=True).groups.query("selected") for null in nulls]
+    row = {
+        "Null": name,
+        "Runs": len(tables),
+        "With a selected group": sum(len(table) > 0 for table in tables),
+        "With an unmarked one": sum((table["caution"] == "").any() for table in tables),
+    }
+    show([row])
+
+
 def nulls(runs=20):
-    adata = marrow()
-    for name in ("donors_in_random_arms", "half_depth"):
-        made = (NULLS[name](adata, np.random.default_rng(seed)) for seed in range(runs))
-        selected = [
-            gk.groups(null, groupby="kind", seed=seed, quiet=True).groups["selected"].sum()
-            for seed, null in enumerate(made)
-        ]
-        show([{"Null": name, "Runs": runs, "With any group selected": np.count_nonzero(selected)}])
+    adata = malignant_and_lymphoid(anndata.read_h5ad(study("aml_vangalen")))
+    for name, null in NULLS.items():
+        show_false_findings(name, (null(adata, np.random.default_rng(seed)) for seed in range(runs)))
+
+
+def mixes(runs=20, studies=("aml_vangalen", "kang_8donors")):
+    for name in studies:
+        is_kept, types = MIXES[name]
+        adata = anndata.read_h5ad(study(name))
+        adata = adata[is_kept(adata.obs).to_numpy()].copy()
+        for odds, given in product((85, 65), ("given", "withheld")):
+            rngs = (np.random.default_rng(seed) for seed in range(runs))
+            made = (skewed_mix(adata, rng, types, odds / 100, keeps_types=given == "given") for rng in rngs)
+            show_false_findings(f"{name}, {odds}%, types {given}", made)
 
 
 def agreement(first, second):
@@ -41,17 +64,15 @@ def agreement(first, second):
 
 def steadiness():
     adata, rows = marrow(), []
-    for grouping in ("combined", "mixture", "network"):
-        first, second = (
-            gk.groups(adata, groupby="malignant", grouping=grouping, seed=seed, quiet=True) for seed in (0, 1)
-        )
+    for grouping in ("network", "combined", "mixture"):
+        first = gk.groups(adata, groupby="malignant", grouping=grouping, quiet=True)
         halves = [gk.groups(adata[start::2], groupby="malignant", grouping=grouping, quiet=True) for start in (0, 1)]
         table = first.groups
         rows.append(
             {
                 "Grouping": grouping, "Groups": len(table), "Named": int((table["name"] != "").sum()),
                 "Largest": table["genes"].max(), "Genes covered": (first.genes["group"] != "").mean(),
-                "Rand, seeds": agreement(first, second), "Rand, halves of the cells": agreement(*halves),
+                "Rand, halves of the cells": agreement(*halves),
             }
         )  # fmt: skip
     show(rows)
@@ -80,5 +101,5 @@ def clustering():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("clustering", "steadiness", "nulls"):
-        {"nulls": nulls, "steadiness": steadiness, "clustering": clustering}[part]()
+    for part in sys.argv[1:] or ("clustering", "steadiness", "nulls", "mixes"):
+        {"nulls": nulls, "mixes": mixes, "steadiness": steadiness, "clustering": clustering}[part]()

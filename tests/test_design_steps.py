@@ -67,8 +67,7 @@ def test_the_cells_dropped_and_used_add_up_to_those_read(untidy, modules, monkey
     assert design["cells"] == left <= 12 * capped["most_cells"] <= 600
     expected = {"groups": ["a", "b"], "kind": "paired", "donor_column": "donor", "donors": 6, "within": "tissue"}
     assert expected.items() <= design.items()
-    how = "expected" if command == "compare" else "thinned"
-    assert steps(result, "match_depth") == [{"step": "match_depth", "how": how}]
+    assert steps(result, "match_depth") == [{"step": "match_depth", "how": "expected"}]
 
 
 def test_each_contrast_has_its_own_account_and_a_small_group_is_still_tested(untidy, modules):
@@ -87,7 +86,7 @@ def test_each_contrast_has_its_own_account_and_a_small_group_is_still_tested(unt
 
 @pytest.mark.parametrize(
     ("options", "grouping"),
-    [({}, "combined"), ({"method": "paper"}, "mixture"), ({"grouping": "network"}, "network")],
+    [({}, "network"), ({"method": "paper"}, "mixture"), ({"grouping": "combined"}, "combined")],
 )
 def test_groups_records_the_grouping_that_it_used(planted, modules, options, grouping):
     result = find_groups(planted, modules, groupby="kind", **options)

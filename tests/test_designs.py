@@ -30,9 +30,9 @@ def tested_units(monkeypatch):
     seen = []
     select = search.select_by_test
 
-    def recording(cells, groups, units, rng):
+    def recording(cells, groups, units, checks_mix):
         seen.append(units.table.assign(name=units.design.labels.categories[units.table["label"]]))
-        return select(cells, groups, units, rng)
+        return select(cells, groups, units, checks_mix)
 
     monkeypatch.setattr(search, "select_by_test", recording)
     return seen

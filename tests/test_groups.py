@@ -3,7 +3,7 @@ import islam
 import numpy as np
 import pandas as pd
 import pytest
-from nulls import NULLS, thinned
+from nulls import MYELOID, NULLS, skewed_mix, thinned
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
@@ -86,6 +86,76 @@ def test_within_keeps_composition_from_passing_for_regulation(options):
     assert not gk.groups(adata, within="kind", **by_condition).groups["selected"].any()
 
 
+def cells_of_two_types(cells=2400):
+    """The type T has eight times as much of modules 0, 1 and 2, and the type B has markers outside the network."""
+    adata = planted_cells(cells, donors=8)
+    is_t = (adata.obs["kind"] == "a").to_numpy()
+    adata.obs["cell_type"] = np.where(is_t, "T", "B")
+    adata = lowered(adata, is_t, modules=[8], rate=1 / 8)
+    return lowered(adata, ~is_t, modules=[0, 1, 2], rate=1 / 8)
+
+
+def lowered(adata, cells, modules, rate):
+    counts = adata.X.toarray()
+    chosen = np.ix_(cells, adata.var["module"].isin(modules))
+    counts[chosen] = np.random.default_rng(2).binomial(counts[chosen].astype(int), rate)
+    return anndata.AnnData(sparse.csr_matrix(counts), adata.obs, adata.var)
+
+
+def test_cell_types_are_used_unasked_except_by_the_papers_method(options):
+    adata = skewed_mix(cells_of_two_types(), np.random.default_rng(0), ["T"])
+    result = gk.groups(adata, **options)
+    assert "within each cell_type" in result.verdict
+    assert not result.groups["selected"].any()
+    (design,) = [step for step in result.info["steps"] if step["step"] == "design"]
+    assert design["cells"] == adata.n_obs
+    assert gk.groups(adata, within="none", **options).groups["selected"].any()
+    assert gk.groups(adata, method="paper", **options).info["resolved"]["within"] == "none"
+
+
+def test_cell_types_that_are_too_small_to_compare_in_are_pooled(raised, options, found):
+    adata = raised.copy()
+    adata.obs["cell_type"] = (np.arange(adata.n_obs) // 16).astype(str)
+    result = gk.groups(adata, **options)
+    assert any("too small to compare" in notice for notice in result.notices)
+    pd.testing.assert_frame_equal(result.groups, found.groups)
+
+
+def test_without_cell_types_a_change_of_mix_is_marked_and_a_true_change_leads(options, tmp_path):
+    mixed = skewed_mix(cells_of_two_types(), np.random.default_rng(0), ["T"], keeps_types=False)
+    result = gk.groups(mixed, **options)
+    assert set(result.groups.query("selected")["caution"]) == {"may be composition"}
+    assert result.verdict.startswith("No group is shown to change")
+    assert set(result.headline()["caution"]) == {"may be composition"}
+
+    changed = gk.groups(lowered(mixed, mixed.obs["kind"] == "a", modules=[5], rate=0.3), **options)
+    assert changed.groups.query("selected and caution == ''")["name"].tolist() == ["module5"]
+    assert "G1 (module5" in changed.verdict
+    assert changed.groups["entropy_gap"].idxmax() > 0
+    folder = changed.save(tmp_path / "run")
+    assert gk.load(folder).groups["caution"].tolist() == changed.groups["caution"].tolist()
+    assert "possibly due to composition" in (folder / "report.html").read_text()
+
+
+@pytest.mark.parametrize("rate", [0.5, 0.25, 0.1, 0.02])
+def test_a_response_survives_the_check_and_lowers_no_other_group(options, rate):
+    adata = planted_cells(2400, donors=8)
+    result = gk.groups(lowered(adata, adata.obs["kind"] == "a", modules=[0], rate=rate), **options)
+    assert result.groups.query("selected")[["group", "name", "caution"]].to_numpy().tolist() == [["G1", "module0", ""]]
+
+
+@pytest.mark.parametrize("more", [{}, {"donor": "none"}, {"grouping": "combined"}, {"method": "paper"}])
+def test_tables_depend_neither_on_the_order_or_names_of_cells_nor_on_the_seed(raised, options, more):
+    adata = thinned(raised, np.random.default_rng(0), np.full(raised.n_vars, 0.5))
+    adata.obs["kind"] = raised.obs["kind"]
+    shuffled = adata[np.random.default_rng(1).permutation(adata.n_obs)].copy()
+    shuffled.obs_names = [f"other{number}" for number in range(adata.n_obs)]
+    first = gk.groups(adata, **options | more)
+    second = gk.groups(shuffled, seed=7, **options | more)
+    for name in ("groups", "genes", "activity", "edges", "enrichment"):
+        pd.testing.assert_frame_equal(first.table(name), second.table(name), rtol=1e-4)
+
+
 def plain_activity(adata, result):
     counts = adata.to_df()
     logs = np.log2(1e6 * counts.div(counts.sum(axis=1), axis=0) + 1)
@@ -163,6 +233,50 @@ def test_interferon_comes_first_in_stimulated_blood(study):
     assert result.groups.iloc[0][["highest_in", "consistent", "selected"]].tolist() == ["stim", True, False]
     assert len(members(result) & {"ISG15", "IFIT1", "IFIT3", "MX1", "IFI6", "ISG20", "IFIT2"}) >= 3
     assert result.enrichment.query("group == 'G1'")["name"][:3].str.contains("(?i)interferon").any()
+
+
+@pytest.mark.parametrize("has_types", [True, False])
+def test_the_interferon_group_is_whole_and_leads_eight_donors(study, has_types):
+    adata = anndata.read_h5ad(study("kang_8donors"))
+    if not has_types:
+        del adata.obs["cell_type"]
+    result = gk.groups(adata, groupby="condition", group="stim", versus="ctrl", quiet=True)
+    first = result.groups.iloc[0]
+    assert members(result) >= {"ISG15", "ISG20", "IFIT1", "IFIT3", "MX1", "IFI6", "OAS1"}
+    assert first[["selected", "caution", "highest_in"]].tolist() == [True, "", "stim"]
+    assert first["genes"] <= 150
+    assert first["edges"] >= 20
+    assert result.genes.query("group == 'G1'")["partners"].min() > 0
+    selected = result.groups.query("selected")
+    assert selected["fold"].min() >= 1.25
+    assert selected["highest_in"][selected["name"].str.startswith("Ribosom")].nunique() <= 1
+
+
+def test_a_skewed_mix_of_untreated_blood_leaves_no_unmarked_group(study):
+    adata = anndata.read_h5ad(study("kang_8donors"))
+    mixed = skewed_mix(adata[adata.obs["condition"] == "ctrl"].copy(), np.random.default_rng(0), MYELOID)
+    assert not gk.groups(mixed, groupby="kind", quiet=True).groups["selected"].any()
+    del mixed.obs["cell_type"]
+    assert set(gk.groups(mixed, groupby="kind", quiet=True).groups.query("selected")["caution"]) == {
+        "may be composition"
+    }
+
+
+@pytest.mark.parametrize("within", ["auto", "cohort"])
+def test_tumours_lose_the_metabolism_of_their_tissue_and_gain_mitosis(study, within):
+    result = gk.groups(study("tcga_three_cohorts"), groupby="status", within=within, quiet=True)
+    group_of_gene = result.genes.set_index("gene")["group"]
+    found = result.groups.set_index("group").loc[group_of_gene[["APOA1", "CDK1"]]]
+    assert found[["selected", "highest_in"]].to_numpy().tolist() == [[True, "normal"], [True, "tumour"]]
+    assert result.info["findings"]["design"] == "paired"
+    assert not any("cells" in text for text in [result.verdict, *result.notices])
+
+
+def test_shuffled_bulk_samples_select_nothing(study):
+    adata = anndata.read_h5ad(study("tcga_three_cohorts"))
+    adata.obs["status"] = np.random.default_rng(0).permutation(adata.obs["status"].to_numpy())
+    result = gk.groups(adata, groupby="status", within="cohort", donor="none", quiet=True)
+    assert not result.groups["selected"].any()
 
 
 def test_cell_types_of_blood_differ(study):

@@ -97,21 +97,22 @@ def test_communities_equal_those_of_a_plain_loop(cells, monkeypatch, edge_count)
     weights = np.corrcoef((values - design @ np.linalg.lstsq(design, values)[0]).T)[edges[:, 0], edges[:, 1]]
     assert_allclose(edge_correlations(cells.matrix(), depth, edges), weights, atol=1e-5)
     network = np.zeros((400, 400))
-    network[edges[:, 0], edges[:, 1]] = np.maximum(weights, 0)
-    network += network.T
-    linked = pd.unique(edges[weights > 0].ravel())
+    network[edges[:, 0], edges[:, 1]] = np.maximum(weights + 0.1, 0)
+    neighbourhoods = (adjacency.toarray() != 0) + np.eye(400)
+    neighbourhoods /= np.linalg.norm(neighbourhoods, axis=1, keepdims=True)
+    network = (network + network.T) * (neighbourhoods @ neighbourhoods.T)
 
     def split(part):
         community = plain_louvain(network[np.ix_(part, part)])
         for number in np.unique(community):
             piece = sorted(part[community == number].tolist())
             if 20 < len(piece) < len(part):
-                yield from split(np.array(list(set(piece))))
+                yield from split(np.array(piece))
             elif len(piece) >= grouping.SMALLEST:
                 yield piece
 
     ours = grouping.group_genes(cells, adjacency, "network", 0)
-    assert [np.flatnonzero(ours == group).tolist() for group in range(ours.max() + 1)] == list(split(linked))
+    assert [np.flatnonzero(ours == group).tolist() for group in range(ours.max() + 1)] == list(split(np.arange(400)))
 
 
 def test_grouping_takes_few_bytes_an_edge(cells):

@@ -314,13 +314,18 @@ class EnrichOptions(GeneSetOptions, SpeciesOptions):
 class GroupsOptions(ContrastOptions, ProteinOptions, GeneSetOptions):
     """The options of `groups`."""
 
+    within: str | None = option(
+        "auto",
+        "Compare inside each label of this column; 'auto' takes cell types, or else checks changes within states.",
+        metavar="COLUMN|auto|none",
+    )
     method: str = choice("A permutation test of the entropy gap, or entropy as published.", "test", "paper")
     grouping: str | None = option(
         None,
-        "How genes are grouped. Default: combined, or mixture for the paper's method.",
+        "How genes are grouped. Default: network, or mixture for the paper's method.",
         choices=("combined", "mixture", "network"),
     )
-    components: int = option(30, "Components of the mixture.", "integer", low=2, high=500)
+    components: int = option(30, "Components of the mixture, if the grouping has one.", "integer", low=2, high=500)
     stability: bool = option(False, "Repeat on 10 to 90% of the cells, 10 times each.", "flag")
     reference: Any = option(None, "Genes known to differ, for a ROC curve.", "source", metavar="LIST")
 

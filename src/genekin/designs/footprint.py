@@ -1,4 +1,4 @@
-"""The memory of a test. It holds its cells' depth-matched counts (`depth.Molecules`), so their number is bounded."""
+"""The memory of a test. It holds its cells' counts (`held_counts`), so their number is bounded."""
 
 import numpy as np
 

@@ -1,6 +1,5 @@
 """Choosing the cells that take part in a test, and recording what became of the others."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,38 +8,40 @@ from genekin.core.journal import record_step
 from genekin.designs.design import Design, record_dropped
 from genekin.designs.even_filtering import evenly_filtered
 from genekin.designs.footprint import most_cells
+from genekin.designs.keyed import draws_by_values
+from genekin.designs.stratified_units import stratified_units
 from genekin.designs.units import UNIT_CELLS, Kind, Units
 from genekin.expression.cells import Cells
 
 
-def choose_replicates(
-    cells: Cells, design: Design, form_units: Callable[[Design], Units | None], rng: np.random.Generator, **facts: Any
-) -> Units | None:
+def choose_replicates(cells: Cells, design: Design) -> Units | None:
     """Even out quality control, form the units, and cap them so that they fit in memory.
 
-    `form_units` is one of the two rules in `units`. Each step's losses are recorded with `facts`, and together with
-    the units' cells they add up to the cells that the design compares. The result is None if there are no units.
+    Each step's losses are recorded, and together with the units' cells they add up to the cells that the design
+    compares. The result is None if there are no units.
     """
     evened = evenly_filtered(cells, design)
     evened_count = int(evened.is_compared.sum())
-    record_dropped("even_filtering", int(design.is_compared.sum()), evened_count, **facts)
+    record_dropped("even_filtering", int(design.is_compared.sum()), evened_count)
 
-    units = form_units(evened)
+    units = stratified_units(evened)
     has_donor = design.donors.codes >= 0
     if units is not None:
         # Where the donors had to be pooled, a sample without one takes part after all.
         has_donor |= units.unit_of_cell >= 0
     with_donor = int(has_donor[evened.is_compared].sum())
-    record_dropped("no_donor", evened_count, with_donor, column=design.donor_column, **facts)
+    record_dropped("no_donor", evened_count, with_donor, column=design.donor_column)
 
     # A unit is lost if it is too small, and so is one that is then left with no other label beside it.
     if units is None:
-        record_dropped("small_unit", with_donor, 0, least_cells=UNIT_CELLS, **facts)
+        record_dropped("small_unit", with_donor, 0, least_cells=UNIT_CELLS)
         return None
-    record_dropped("small_unit", with_donor, units.cell_count, least_cells=units.least_cells, **facts)
+    record_dropped("small_unit", with_donor, units.cell_count, least_cells=units.least_cells)
 
-    capped = units.capped(most_cells(cells), rng)
-    record_dropped("capped", units.cell_count, capped.cell_count, most_cells=capped.table["cells"].max(), **facts)
+    if units.cell_count <= most_cells(cells):
+        return units
+    capped = units.capped_by(most_cells(cells), draws_by_values(cells))
+    record_dropped("capped", units.cell_count, capped.cell_count, most_cells=capped.table["cells"].max())
     return capped
 
 

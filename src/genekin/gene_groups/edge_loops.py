@@ -1,8 +1,8 @@
-"""The compiled loop that correlates chosen pairs of rows, without forming all pairs."""
+"""The compiled loops that compare the two genes of each edge, without forming all pairs."""
 
 import numpy as np
 
-from genekin.core.jit import compiled_sum
+from genekin.core.jit import compiled, compiled_sum
 
 
 @compiled_sum
@@ -17,3 +17,21 @@ def pair_products(left: np.ndarray, right: np.ndarray, left_rows: np.ndarray, ri
             total += left_row[cell] * right_row[cell]
         products[pair] = total
     return products
+
+
+@compiled
+def shared_partners(indptr: np.ndarray, partners: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Count, for each pair of genes, the partners that both have. The first two arrays are the network in CSR form."""
+    counts = np.zeros(len(first), np.float32)
+    # For each gene, the latest first gene of which it is a partner.
+    partner_of = np.full(len(indptr) - 1, -1)
+    for pair in range(len(first)):
+        gene = first[pair]
+        if pair == 0 or gene != first[pair - 1]:
+            for edge in range(indptr[gene], indptr[gene + 1]):
+                partner_of[partners[edge]] = gene
+        shared = 0
+        for edge in range(indptr[second[pair]], indptr[second[pair] + 1]):
+            shared += partner_of[partners[edge]] == gene
+        counts[pair] = shared
+    return counts

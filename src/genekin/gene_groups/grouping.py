@@ -1,30 +1,34 @@
 """Putting genes into groups. No grouping sees the cells' labels, so a test of the groups stays valid.
 
-- `mixture` is DiffGE's: the components of a Gaussian mixture over the genes' expression in the cells.
-- `network` takes communities of the protein network, in which each edge weighs its genes' co-expression.
-- `combined` keeps the mixture's components that are small enough to name and have a protein edge. Those are tight
-  programmes, whether or not the network knows them well. The other genes go to communities of the network.
+- `network` takes communities of the protein network, in which an edge weighs more if its two genes are co-expressed
+  and have the same partners. Every gene of a group thus has an edge in it, and adds to its activity.
+- `mixture` is DiffGE's: the components of a Gaussian mixture over the genes' expression in the cells. It parts genes
+  by their level as well as by their pattern, and does not look at the network.
+- `combined` keeps the mixture's components that are small enough to name and have a protein edge. The other genes go
+  to communities of the network. It suits a network that is too sparse to have communities of its own.
 """
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from genekin.core.memory import check_fits
+from genekin.designs.keyed import draws_by_values
 from genekin.expression.cells import Cells
 from genekin.expression.footprint import streaming_bytes
 from genekin.gene_groups.activity import GeneGroups
 from genekin.gene_groups.edge_correlations import edge_correlations
+from genekin.gene_groups.edge_loops import shared_partners
 from genekin.gene_groups.louvain import louvain
 from genekin.gene_groups.mixture import fit_mixture
 
 # The sizes of a group that can be named: smaller communities are dropped, and larger ones are split again.
 SMALLEST = 5
 LARGEST = 100
-# The mixture is fitted to cells that hold at most this many non-zero values.
-_CLUSTERED_VALUES = 15_000_000
-# Edges are weighted by their correlation in at most this many cells.
-_CORRELATED_CELLS = 5000
+# Genes are grouped in as many cells as hold this many non-zero values.
+_GROUPED_VALUES = 15_000_000
+# This is added to each edge's correlation. Most correlations in single cells are far smaller and mostly noise, so where
+# the cells say little the network's own shape decides, and other cells of the same tissue give nearly the same groups.
+_PRIOR_CORRELATION = 0.1
 # The memory for each protein edge: its two ends and its weight, in the layouts that Louvain's method needs.
 _BYTES_PER_EDGE = 70
 
@@ -41,15 +45,17 @@ def check_grouping(cells: Cells, adjacency: sparse.csr_array) -> None:
 
 def group_genes(cells: Cells, adjacency: sparse.csr_array, grouping: str, components: int) -> np.ndarray:
     """Return each gene's group, numbered from zero, or -1. `adjacency` is the protein network on the kept genes."""
+    values, depth = _values_to_group(cells)
     if grouping == "mixture":
-        return _mixture_components(cells, components)
+        return fit_mixture(values, components).component_of_gene
     if grouping == "combined":
-        of_gene = _nameable_components(_mixture_components(cells, components), adjacency)
+        of_gene = _nameable_components(fit_mixture(values, components).component_of_gene, adjacency)
     else:
         of_gene = np.full(len(cells.genes), -1)
     # Taking all ungrouped genes for one group gives the edges among them.
     ungrouped_edges = edges_within(adjacency, np.where(of_gene < 0, 0, -1))
-    for community in _communities(cells.evenly(_CORRELATED_CELLS), ungrouped_edges):
+    weights = _weighted_network(values, depth, adjacency, ungrouped_edges)
+    for community in _communities(weights, np.arange(len(of_gene))):
         of_gene[community] = of_gene.max() + 1
     # Dropped components have left gaps in the numbers.
     is_grouped = of_gene >= 0
@@ -66,10 +72,17 @@ def edges_within(adjacency: sparse.csr_array, group_of_gene: np.ndarray) -> np.n
     return np.column_stack([first[inside], second[inside]])
 
 
-def _mixture_components(cells: Cells, components: int) -> np.ndarray:
-    values_per_cell = cells.genes["detected"].sum()
-    clustered = cells.evenly(int(_CLUSTERED_VALUES / values_per_cell))
-    return fit_mixture(clustered.matrix(), components).component_of_gene
+def _values_to_group(cells: Cells) -> tuple[sparse.csr_array, np.ndarray]:
+    """Return the log values and the depths of a bounded number of cells.
+
+    The cells are chosen and ordered by their own values. Any order of the input thus gives the same sums to the last
+    digit, which matters because a rounding error can move a gene to another group.
+    """
+    most_cells = int(_GROUPED_VALUES / cells.genes["detected"].sum())
+    chosen = cells.take(np.argsort(draws_by_values(cells), kind="stable")[:most_cells])
+    assert chosen.sort_key is not None and chosen.depth is not None
+    order = np.argsort(chosen.sort_key, kind="stable")
+    return chosen.matrix()[order], chosen.depth[order]
 
 
 def _nameable_components(component_of_gene: np.ndarray, adjacency: sparse.csr_array) -> np.ndarray:
@@ -79,52 +92,35 @@ def _nameable_components(component_of_gene: np.ndarray, adjacency: sparse.csr_ar
     return np.where(is_kept[component_of_gene], component_of_gene, -1)
 
 
-def _communities(cells: Cells, edges: np.ndarray) -> list[np.ndarray]:
-    """Return the genes of each Louvain community. One that is too large to name is split again, if it can be."""
-    if not len(edges):
-        return []
-    weights, genes = _positive_network(cells, edges)
+def _weighted_network(
+    values: sparse.csr_array, depth: np.ndarray, adjacency: sparse.csr_array, edges: np.ndarray
+) -> sparse.csr_array:
+    """Return the symmetric weights of these edges, without those whose genes clearly go against each other.
 
-    def split(part: np.ndarray, own_weights: sparse.csr_array) -> list[np.ndarray]:
-        community_of_gene = louvain(own_weights)
-        communities = []
-        for number in np.unique(community_of_gene):
-            piece = part[community_of_gene == number]
-            if LARGEST < len(piece) < len(part):
-                piece = _visiting_order(piece, genes)
-                places = genes.get_indexer(piece)
-                communities += split(piece, weights[places][:, places])
-            elif len(piece) >= SMALLEST:
-                communities.append(piece)
-        return communities
-
-    return split(genes.to_numpy(), weights)
-
-
-def _positive_network(cells: Cells, edges: np.ndarray) -> tuple[sparse.csr_array, pd.Index]:
-    """Weigh the edges by their depth-regressed correlation, and drop those where it is not positive.
-
-    The result is the symmetric weights, and the genes of their rows, which are in order of first appearance.
+    An edge weighs (its genes' depth-regressed correlation + a constant) * (the cosine of their neighbourhoods), where
+    a gene's neighbourhood is itself and its partners. The cosine keeps a hub from tying unrelated complexes together.
     """
-    blocks = list(cells.blocks())
-    values = sparse.vstack([block.values for block in blocks], format="csr")
-    depth = np.concatenate([block.depth for block in blocks])
-    correlations = edge_correlations(values, depth, edges)
-    is_positive = correlations > 0
-    ends, genes = pd.factorize(edges[is_positive].ravel())
-    ends = ends.astype(np.int32)
-    first, second = ends.reshape(-1, 2).T
-    one_way = sparse.csr_array((correlations[is_positive], (first, second)), shape=(len(genes), len(genes)))
-    return one_way + one_way.T, pd.Index(genes)
+    weights = edge_correlations(values, depth, edges) + np.float32(_PRIOR_CORRELATION)
+    is_positive = weights > 0
+    first, second = edges[is_positive].T
+    in_both = shared_partners(adjacency.indptr, adjacency.indices, first, second) + 2
+    lengths = np.sqrt(np.diff(adjacency.indptr) + 1, dtype=np.float32)
+    weights = weights[is_positive] * in_both / (lengths[first] * lengths[second])
+    one_way = sparse.csr_array((weights, (first, second)), shape=adjacency.shape)
+    return one_way + one_way.T
 
 
-def _visiting_order(piece: np.ndarray, genes: pd.Index) -> np.ndarray:
-    """Put the genes of a community in the order in which they are visited when it is split.
+def _communities(weights: sparse.csr_array, genes: np.ndarray) -> list[np.ndarray]:
+    """Return the genes of each Louvain community. One that is too large to name is split again, if it can be.
 
-    Any order gives valid communities, but each gives slightly different ones. This order keeps the groups the same
-    from release to release: that of a Python set of integers, which depends on no seed, or that of the whole network
-    for a community that has half of its genes.
+    `genes` are those of the rows of `weights`.
     """
-    if 2 * len(piece) < len(genes):
-        return np.array(list(set(np.sort(piece).tolist())))
-    return genes[genes.isin(piece)].to_numpy()
+    community_of_gene = louvain(weights)
+    communities = []
+    for number in np.flatnonzero(np.bincount(community_of_gene) >= SMALLEST):
+        rows = np.flatnonzero(community_of_gene == number)
+        if LARGEST < len(rows) < len(genes):
+            communities += _communities(weights[rows][:, rows], genes[rows])
+        else:
+            communities.append(genes[rows])
+    return communities

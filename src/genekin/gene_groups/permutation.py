@@ -11,19 +11,20 @@ from genekin.gene_groups.entropy import entropy_gap
 _TIE = 1e-9
 
 
-def permutation_test(
-    shares: np.ndarray, replicates: pd.DataFrame, kind: Kind, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+def permutation_test(shares: np.ndarray, replicates: pd.DataFrame, kind: Kind) -> tuple[np.ndarray, np.ndarray]:
     """Return the p and the q of each group's entropy gap.
 
-    `shares` is replicates x groups, and `replicates` gives each row's donor, label and stratum. The gaps are taken
-    under the real labels and under each relabelling. An abundant or noisy group has large gaps under any labels, so
-    each group's gaps are divided by their mean, which puts all groups on one scale. A group's p is the share of the
+    `shares` is replicates x groups, and `replicates` gives each row's donor, label, stratum and weight. The gaps are
+    taken under the real labels and under each relabelling. An abundant or noisy group has large gaps under any labels,
+    so each group's gaps are divided by their mean, which puts all groups on one scale. A group's p is the share of the
     labellings, the real one included, in which its gap is at least its real gap.
     """
     strata = replicates["stratum"].to_numpy()
-    gaps = [entropy_gap(shares, replicates["label"].to_numpy(), strata)]
-    gaps += [entropy_gap(shares, labels, strata) for labels in relabelled_units(replicates, kind, rng)]
+    weights = replicates["weight"].to_numpy()
+    # Where the relabellings are too many to list, always the same ones stand for them, so that a p needs no seed.
+    relabellings = relabelled_units(replicates, kind, np.random.default_rng(0))
+    gaps = [entropy_gap(shares, replicates["label"].to_numpy(), strata, weights)]
+    gaps += [entropy_gap(shares, labels, strata, weights) for labels in relabellings]
     scaled = np.array(gaps) / np.maximum(np.mean(gaps, axis=0), 1e-300)
     real = scaled[0]
     thresholds = real * (1 - _TIE)

@@ -1,20 +1,23 @@
 """Which gene groups differ: by the paper's entropy, or by a test of the entropy gap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genekin.core.journal import record_step
 from genekin.core.stats import FDR
-from genekin.designs.depth import match_depth, read_linear
 from genekin.designs.design import Design
+from genekin.designs.held_counts import HeldCounts
 from genekin.designs.units import Kind, Units, averager
 from genekin.expression.cells import Cells
 from genekin.gene_groups.activity import GeneGroups, shares_of
+from genekin.gene_groups.changes import LEAST_FOLD, SELDOM_ACTIVE_FOLD, TINY, Changes, gaps_in_units
+from genekin.gene_groups.composition import MAY_BE_COMPOSITION, may_be_composition
 from genekin.gene_groups.entropy import entropy, entropy_gap
-from genekin.gene_groups.permutation import permutation_test
+from genekin.gene_groups.matched_activity import matched_activity
 
 # The paper selects this share of the groups.
 _TOP_SHARE = 0.1
@@ -28,11 +31,12 @@ _FEWEST_DONORS = {"paired": 6, "unpaired": 8}
 class Selection:
     """The figures of each group and each gene, and the design that they rest on."""
 
-    groups: pd.DataFrame  # entropy, entropy_gap, p, q, selected, consistent, highest_in, fold
+    groups: pd.DataFrame  # entropy, entropy_gap, p, q, selected, consistent, caution, highest_in, fold
     gene_scores: np.ndarray
     shares: pd.DataFrame  # labels x groups
     kind: Kind | Literal["paper"] = "paper"
     donors: int = 0
+    within: str | None = None
 
     @property
     def can_select(self) -> bool:
@@ -70,6 +74,7 @@ def select_by_entropy(cells: Cells, groups: GeneGroups, design: Design | None) -
             "q": np.nan,
             "selected": is_top & (entropies > 0),
             "consistent": False,
+            "caution": "",
             "highest_in": "",
             "fold": np.nan,
         }
@@ -81,67 +86,63 @@ def select_by_entropy(cells: Cells, groups: GeneGroups, design: Design | None) -
     return Selection(table, gene_scores, shares)
 
 
-def select_by_test(cells: Cells, groups: GeneGroups, units: Units, rng: np.random.Generator) -> Selection:
-    """Select the groups whose entropy gap is significant, in depth-matched cells.
+def select_by_test(cells: Cells, groups: GeneGroups, units: Units, checks_mix: bool) -> Selection:
+    """Select the groups whose change is significant and not small, in depth-matched cells.
 
-    A unit's share of a group is the mean over its cells, and a label's is the mean over its units, so that donors
-    weigh equally however many cells they have.
+    With `checks_mix`, the changes that a different mix of cell types could explain are marked.
     """
-    labels = units.table["label"].to_numpy()
-    strata = units.table["stratum"].to_numpy()
-    linear = read_linear(cells, units)
-    # Genes are scored first, since matching overwrites the values.
-    gene_scores = entropy_gap(_gene_shares(linear, cells, units), labels, strata)
-    molecules = match_depth(linear, cells, units, rng)
-    del linear
+    positions = np.flatnonzero(units.unit_of_cell >= 0)
+    cells = cells.take(positions)
+    counts = HeldCounts.of(cells)
+    gene_scores = gaps_in_units(_gene_shares(cells, counts, units.unit_of_cell[positions]), units)
 
-    cell_shares = shares_of(groups.activity(molecules.log_values(cells.scale.divisor)))
-    # A cell in which no group is active has no shares, and is left out.
-    unit_of_cell = np.where(cell_shares.any(axis=1), molecules.unit, -1)
-    unit_shares = averager(unit_of_cell, len(units.table)) @ cell_shares
-    tested_labels, label_of_unit = np.unique(labels, return_inverse=True)
-    label_shares = averager(label_of_unit, len(tested_labels)) @ unit_shares
-    shares = pd.DataFrame(label_shares, units.design.labels.categories[tested_labels])
+    # From here on the cells are in an order of their own, so that permutations and states are alike for any input.
+    assert cells.sort_key is not None
+    order = np.argsort(cells.sort_key, kind="stable")
+    counts = counts.take(order)
+    positions = positions[order]
+    units = replace(units, unit_of_cell=units.unit_of_cell[positions], design=units.design.take(positions))
+    record_step("match_depth", how=counts.how)
+    changes = Changes.of(matched_activity(counts, groups, units), units)
 
-    if units.kind == "cells":
-        is_active = unit_of_cell >= 0
-        p, q = _p_and_q(groups, cell_shares[is_active], units.table.iloc[unit_of_cell[is_active]], units.kind, rng)
-    else:
-        p, q = _p_and_q(groups, unit_shares, units.table, units.kind, rng)
+    by_code = changes.label_shares()
+    shares = by_code.set_axis(units.design.labels.categories[by_code.index])
+    # A group without an edge is never active.
+    p, q = changes.p_and_q(is_tested=groups.edge_counts > 0)
+    record_step("select_groups", least_fold=LEAST_FOLD, if_seldom_active=SELDOM_ACTIVE_FOLD)
+    is_changed = (shares.max() > changes.least_folds() * shares.min()).to_numpy()
+    is_selected = is_changed & (q <= FDR)
+    is_doubted = np.zeros(len(p), bool)
+    if checks_mix:
+        is_doubted = may_be_composition(counts, groups, changes, is_changed, is_selected)
     columns = {
         "entropy": entropy(shares.to_numpy()),
-        "entropy_gap": entropy_gap(unit_shares, labels, strata),
+        "entropy_gap": changes.gaps(),
         "p": p,
         "q": q,
-        "selected": q <= FDR,
-        "consistent": _is_consistent(unit_shares, units, tested_labels[label_shares.argmax(axis=0)]),
+        "selected": is_selected,
+        "consistent": _is_consistent(changes.unit_shares, units, by_code.idxmax().to_numpy()),
+        "caution": np.where(is_doubted, MAY_BE_COMPOSITION, ""),
         **_highest_label(shares),
     }
-    return Selection(pd.DataFrame(columns), gene_scores, shares, units.kind, units.donor_count)
+    return Selection(pd.DataFrame(columns), gene_scores, shares, units.kind, units.donor_count, units.design.within)
 
 
-def _p_and_q(
-    groups: GeneGroups, shares: np.ndarray, replicates: pd.DataFrame, kind: Kind, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Test the groups that have an edge, since no other is ever active. What is not tested gets NaN."""
-    p = np.full(len(groups.sizes), np.nan)
-    q = np.full(len(groups.sizes), np.nan)
-    has_edge = groups.edge_counts > 0
-    if kind != "descriptive" and has_edge.any():
-        tested_shares = np.ascontiguousarray(shares[:, has_edge], float)
-        p[has_edge], q[has_edge] = permutation_test(tested_shares, replicates, kind, rng)
-    return p, q
-
-
-def _gene_shares(linear: sparse.csr_array, cells: Cells, units: Units) -> np.ndarray:
+def _gene_shares(cells: Cells, counts: HeldCounts, unit_of_cell: np.ndarray) -> np.ndarray:
     """Return units x kept genes: the gene's share of a cell's linear expression, as a mean over the unit's cells.
 
-    A mean share does not depend on depth, so it is taken before thinning, which would only add noise.
+    A mean share does not depend on depth, so that needs no matching.
     """
-    mean_of_unit = averager(units.unit_of_cell[units.unit_of_cell >= 0], len(units.table))
-    per_total = sparse.diags_array(1 / np.maximum(linear.sum(axis=1), 1e-30))
-    shares = sparse.csr_array(mean_of_unit @ per_total, dtype=np.float32) @ linear
-    return shares[:, cells.genes["column"].to_numpy()].toarray().astype(float)
+    if counts.how == "expected":
+        linear = counts.values
+        totals = counts.depth
+    else:
+        # Implied counts and the logs of bulk samples are not in proportion to expression.
+        of_all_genes = cells.linear_matrix()
+        linear = of_all_genes[:, cells.genes["column"].to_numpy()]
+        totals = np.maximum(of_all_genes.sum(axis=1), TINY)
+    mean_shares = sparse.csr_array(averager(unit_of_cell) @ sparse.diags_array(1 / totals), dtype=float)
+    return (mean_shares @ linear).toarray()
 
 
 def _highest_label(shares: pd.DataFrame) -> dict[str, pd.Series]:

@@ -11,7 +11,7 @@ from genekin.report.enrich import enrichment_section, enrichment_sentence
 from genekin.report.methods.design import design_sentences, replicates_of, unlabelled_sentences
 from genekin.report.parts import Figure, Margins, Page, Section, Table
 from genekin.runs.run import Run
-from genekin.runs.steps import Design, Grouping
+from genekin.runs.steps import CheckComposition, Design, Grouping, SelectGroups
 
 # How many of the first groups have their protein edges drawn.
 _NETWORKS_SHOWN = 2
@@ -41,11 +41,23 @@ def _gene_groups(run: Run) -> Section:
     figures += [_network_figure(run, group) for group in groups["group"].head(_NETWORKS_SHOWN)]
     return Section(
         title="Gene groups",
-        text="The entropy gap is the part of a group's entropy that the labels explain. Shares sum to one, so when "
-        "one group rises the others fall: read from the top.",
+        text=_how_to_read(run),
         tables=[Table("groups", groups)],
         figures=figures,
     )
+
+
+def _how_to_read(run: Run) -> str:
+    sentences = ["The entropy gap is the part of a group's entropy that the labels explain."]
+    if run.steps_of(SelectGroups):
+        sentences.append("A fold is a change in activity, beside that of the typical group.")
+    else:
+        sentences.append("Shares sum to one, so when one group rises the others fall: read from the top.")
+    if run.steps_of(CheckComposition):
+        sentences.append(
+            "A group whose change does not hold within cell states is marked 'may be composition', and comes last."
+        )
+    return " ".join(sentences)
 
 
 def _network_figure(run: Run, group: str) -> Figure:
@@ -98,6 +110,8 @@ def _methods(run: Run) -> list[str]:
 def _grouping_phrase(step: Grouping) -> str:
     mixture = f"a Gaussian mixture of {step.components} components"
     communities = "Louvain communities of the protein network, weighted by co-expression"
+    if step.by_shared_partners:
+        communities += " and shared partners"
     phrases = {
         "mixture": mixture,
         "network": communities,
@@ -113,10 +127,26 @@ def _selection_sentences(run: Run, word: str) -> list[str]:
         return [f"The tenth of the groups with the highest entropy over {over} was selected."]
     (design,) = run.steps_of(Design)
     ranking = "Gene groups were ranked by the part of their entropy that the labels explain"
+    sentences = design_sentences(run)
+    selections = run.steps_of(SelectGroups)
+    if selections:
+        sentences.append(
+            "Activities were scaled by their median ratio over the groups, and each group's was divided by the square "
+            "root of its mean."
+        )
     if design.kind == "descriptive":
-        return [*design_sentences(run), f"{ranking}; without replicates, this was not tested."]
-    permuted = "within each donor" if design.kind == "paired" else f"between {replicates_of(design, word)}"
-    return [
-        *design_sentences(run),
-        f"{ranking}, and tested by permuting labels {permuted} (permutation FDR {FDR:.0%}).",
-    ]
+        sentences.append(f"{ranking}; without replicates, this was not tested.")
+    else:
+        permuted = "within each donor" if design.kind == "paired" else f"between {replicates_of(design, word)}"
+        sentences.append(f"{ranking}, and tested by permuting labels {permuted} (permutation FDR {FDR:.0%}).")
+        for step in selections:
+            sentences.append(
+                f"A selected group also had to change {step.least_fold}-fold, or {step.if_seldom_active}-fold if it "
+                "was seldom active."
+            )
+    for check in run.steps_of(CheckComposition):
+        sentences.append(
+            f"Changes were checked within up to {check.states} cell states, found by k-means on principal components "
+            "of other genes, and those that did not hold there were marked as possibly due to composition."
+        )
+    return sentences

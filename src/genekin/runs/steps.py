@@ -185,6 +185,24 @@ class Grouping(Step):
     name = "grouping"
     method: str
     components: int | None = None
+    by_shared_partners: bool = False  # whether those weighed on the protein edges, beside co-expression
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelectGroups(Step):
+    """Gene groups were tested on damped shares, relative to the typical group, and needed a least fold."""
+
+    name = "select_groups"
+    least_fold: float
+    if_seldom_active: float  # the least fold of a group that few cells have active
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckComposition(Step):
+    """The gene groups that changed in pooled cells were checked within cell states."""
+
+    name = "check_composition"
+    states: int  # the most that any group was checked in
 
 
 @dataclass(frozen=True, kw_only=True)

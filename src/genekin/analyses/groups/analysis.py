@@ -10,6 +10,7 @@ from scipy import sparse
 from genekin.analyses.common.background import read_background
 from genekin.analyses.common.enriched_lists import enrich_found_lists
 from genekin.analyses.common.entry import run_info
+from genekin.analyses.groups.like_cells import needs_check_of_mix, read_design
 from genekin.analyses.groups.result import GroupsResult
 from genekin.analyses.groups.search import GroupSearch
 from genekin.analyses.groups.stability import stability_table
@@ -19,7 +20,6 @@ from genekin.core.errors import InputError
 from genekin.core.journal import notice, record_resolved, record_step, timed
 from genekin.core.options import GroupsOptions
 from genekin.core.wording import cells_word
-from genekin.designs.design import Design
 from genekin.designs.footprint import check_tests
 from genekin.designs.units import UNIT_CELLS
 from genekin.enrichment.naming import Namer
@@ -37,7 +37,7 @@ from genekin.knowledge.proteins import protein_network
 _PAPER_LEAST_DETECTED = 0.1
 _PAPER_MOST_DETECTED = 0.9
 # The grouping of each method, unless --grouping names another.
-_DEFAULT_GROUPING = {"test": "combined", "paper": "mixture"}
+_DEFAULT_GROUPING = {"test": "network", "paper": "mixture"}
 
 
 def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
@@ -48,7 +48,7 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
     word = cells_word(cells.scale.assay)
     design = None
     if options.groupby:
-        design = Design.of(cells.obs, options.groupby, options, cells.scale.assay)
+        design = read_design(cells, options.groupby, options)
         compared = np.flatnonzero(design.is_compared)
         cells = cells.take(compared)
         design = design.take(compared)
@@ -62,7 +62,7 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
     adjacency = proteins.require_joining(cells.genes.index).adjacency(cells.genes.index)
     check_grouping(cells, adjacency)
     _describe_network(adjacency)
-    search = GroupSearch(cells, design, adjacency, _grouping(options), options)
+    search = GroupSearch(cells, design, adjacency, _grouping(options), options, needs_check_of_mix(design, options))
     groups, selection = _find(search)
     with timed("enrichment"):
         members = pd.Series(groups.of_gene, cells.genes.index)[groups.of_gene >= 0]
@@ -96,7 +96,8 @@ def _grouping(options: GroupsOptions) -> str:
     grouping = options.grouping or _DEFAULT_GROUPING[options.method]
     if options.grouping is None:
         record_resolved(grouping=grouping)
-    record_step("grouping", method=grouping, components=None if grouping == "network" else options.components)
+    components = None if grouping == "network" else options.components
+    record_step("grouping", method=grouping, components=components, by_shared_partners=grouping != "mixture")
     return grouping
 
 
@@ -129,11 +130,14 @@ def _find(search: GroupSearch) -> tuple[GeneGroups, Selection]:
     """Search all the cells, and refuse a search that leaves nothing to select from."""
     groups, selection = search.find()
     if not len(groups.edges):
-        raise InputError("No gene group has a protein edge inside it. Give a fuller network with --ppi, or more genes.")
+        raise InputError(
+            "No gene group has a protein edge inside it. Give a fuller network with --ppi, or more genes. For a sparse "
+            "network, try --grouping combined."
+        )
     if selection is None:
         enough = "a sample" if search.cells.scale.assay == "bulk" else f"{UNIT_CELLS} cells"
         raise InputError(
-            f"No two labels have {enough} each in a donor (and stratum of --within). Pool labels with --group, or "
-            "give --donor none."
+            f"No two labels have {enough} each in a donor, with a stratum of --within in common. Pool labels with "
+            "--group, or give --donor none."
         )
     return groups, selection

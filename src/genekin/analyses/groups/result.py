@@ -84,7 +84,13 @@ class GroupsResult(Result):
             figures = ["entropy", "selected"]
         else:
             figures = ["entropy_gap", "q", "selected", "consistent"]
-        return self.groups.head(HEADLINE_ROWS)[["group", "name", "genes", "edges", *figures, "highest_in"]]
+        columns = ["group", "name", "genes", "edges", *figures, "highest_in"]
+        if not ("caution" in self.groups and self.groups["caution"].ne("").any()):
+            return self.groups.head(HEADLINE_ROWS)[columns]
+        # Marked groups come last in the table, but a selected one is of more interest than one that did not change.
+        selected = self.groups[self.groups["selected"]]
+        shown = selected if len(selected) else self.groups
+        return shown.head(HEADLINE_ROWS)[[*columns, "caution"]]
 
     def _extra_files(self) -> dict[str, Writer]:
         return {"groups.gmt": self._write_gmt}

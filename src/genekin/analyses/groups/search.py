@@ -9,7 +9,6 @@ from genekin.core.journal import record_step, timed, working
 from genekin.core.options import GroupsOptions
 from genekin.designs.design import Design
 from genekin.designs.replicates import choose_replicates, record_design
-from genekin.designs.units import units_for_means
 from genekin.expression.cells import Cells
 from genekin.gene_groups.activity import GeneGroups
 from genekin.gene_groups.grouping import edges_within, group_genes
@@ -25,6 +24,7 @@ class GroupSearch:
     adjacency: sparse.csr_array  # the protein network on the kept genes
     grouping: str
     options: GroupsOptions
+    checks_mix: bool  # whether changes are checked within cell states
 
     def take(self, positions: np.ndarray) -> "GroupSearch":
         """Return the same search in the cells at these ascending positions."""
@@ -60,9 +60,8 @@ class GroupSearch:
         return select_by_entropy(self.cells, groups, self.design)
 
     def _select_by_test(self, groups: GeneGroups, design: Design) -> Selection | None:
-        rng = np.random.default_rng(self.options.seed)
-        units = choose_replicates(self.cells, design, units_for_means, rng)
+        units = choose_replicates(self.cells, design)
         if units is None:
             return None
         record_design(units, units.kind)
-        return select_by_test(self.cells, groups, units, rng)
+        return select_by_test(self.cells, groups, units, self.checks_mix)

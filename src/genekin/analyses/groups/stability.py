@@ -1,6 +1,6 @@
 """DiffGE's study of stability: the genes that random shares of the cells find, against those that all cells find."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -33,6 +33,8 @@ def stability_table(search: GroupSearch, groups: GeneGroups, selection: Selectio
     """
     mark = "selected" if selection.groups["selected"].any() else "consistent"
     found_by_all = _found_genes(groups, selection, mark)
+    # The check of composition only marks groups, so it does not change which genes are found.
+    search = replace(search, checks_mix=False)
     draws = []
     for share in _SHARES:
         cells = max(round(share * len(search.cells)), _FEWEST_CELLS)
@@ -45,7 +47,9 @@ def stability_table(search: GroupSearch, groups: GeneGroups, selection: Selectio
 
 def _found_in_draw(search: GroupSearch, mark: str, draw: _Draw) -> np.ndarray:
     rng = np.random.default_rng([search.options.seed, round(100 * draw.share), draw.repeat])
-    positions = np.sort(rng.choice(len(search.cells), draw.cells, replace=False))
+    assert search.cells.sort_key is not None
+    in_own_order = np.argsort(search.cells.sort_key, kind="stable")
+    positions = np.sort(rng.choice(in_own_order, draw.cells, replace=False))
     # What holds for one draw is not news of the run.
     with keeping(quiet=True):
         groups, selection = search.take(positions).find()

@@ -33,11 +33,11 @@ def groups_tables(
 
 
 def _ranked_groups(groups: GeneGroups, selection: Selection, names: pd.DataFrame) -> pd.DataFrame:
-    """Rank the groups as G1, G2 and so on. The index stays the group's number."""
+    """Rank the groups as G1, G2 and so on. Those with a caution come last. The index stays the group's number."""
     table = pd.DataFrame({"name": names["name"], "genes": groups.sizes, "edges": groups.edge_counts})
     table = table.join(selection.groups).assign(name_source=names["source"])
     measure = "entropy" if selection.kind == "paper" else "entropy_gap"
-    table = table.sort_values(measure, ascending=False, kind="stable")
+    table = table.sort_values(["caution", measure], ascending=[True, False], kind="stable")
     table.insert(0, "group", [f"G{rank}" for rank in range(1, len(table) + 1)])
     return table
 
