@@ -131,7 +131,7 @@ def test_without_cell_types_a_change_of_mix_is_marked_and_a_true_change_leads(op
     changed = gk.groups(lowered(mixed, mixed.obs["kind"] == "a", modules=[5], rate=0.3), **options)
     assert changed.groups.query("selected and caution == ''")["name"].tolist() == ["module5"]
     assert "G1 (module5" in changed.verdict
-    assert changed.groups["entropy_gap"].idxmax() > 0
+    assert changed.groups["caution"].tolist() == [""] * 5 + ["may be composition"] * 3
     folder = changed.save(tmp_path / "run")
     assert gk.load(folder).groups["caution"].tolist() == changed.groups["caution"].tolist()
     assert "possibly due to composition" in (folder / "report.html").read_text()
