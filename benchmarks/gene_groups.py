@@ -43,6 +43,9 @@ def show_false_findings(name, nulls):
 def nulls(runs=20):
     adata = malignant_and_lymphoid(anndata.read_h5ad(study("aml_vangalen")))
     for name, null in NULLS.items():
+        # Cutting some genes changes their level, which is a true change to a test of activity.
+        if name.startswith("genes_cut"):
+            continue
         show_false_findings(name, (null(adata, np.random.default_rng(seed)) for seed in range(runs)))
 
 

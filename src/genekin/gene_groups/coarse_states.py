@@ -1,10 +1,13 @@
 """Coarse cell states, which stand in for cell types where those are not known."""
 
 import numpy as np
+from scipy import sparse
 
+from genekin.core.threads import spans
 from genekin.designs.held_counts import HeldCounts
 from genekin.designs.states import States
 from genekin.designs.units import Units
+from genekin.expression.source import BLOCK_CELLS
 
 # There is a state for each so many cells of the average unit, within these bounds.
 _CELLS_PER_STATE = 8
@@ -37,12 +40,20 @@ def coarse_states(counts: HeldCounts, genes: np.ndarray, units: Units, responses
 
 def _variable_genes(counts: HeldCounts, genes: np.ndarray) -> np.ndarray:
     """Return cells x genes of log counts at the median depth, for the genes with the most variance for their mean."""
-    logs = counts.values[:, genes]
     factors = (np.median(counts.depth) / counts.depth).astype(np.float32)
-    logs.data *= np.repeat(factors, np.diff(logs.indptr))
-    np.log1p(logs.data, out=logs.data)
-    mean_of_cells = np.full(len(factors), 1 / len(factors), np.float32)
-    means = mean_of_cells @ logs
-    variances = mean_of_cells @ logs.power(2) - means**2
-    dispersions = np.divide(variances, means, out=np.zeros_like(means), where=means > 0)
-    return logs[:, np.argsort(-dispersions, kind="stable")[:_VARIABLE_GENES]].toarray()
+    sums = np.zeros(counts.values.shape[1])
+    squares = np.zeros(counts.values.shape[1])
+    for span in spans(len(factors), BLOCK_CELLS):
+        logs = _logs(counts.values[span], factors[span])
+        sums += np.bincount(logs.indices, logs.data, len(sums))
+        squares += np.bincount(logs.indices, logs.data**2, len(sums))
+    # The variance over the mean is the mean square over the mean, less the mean.
+    dispersions = np.divide(squares, sums, out=np.zeros_like(sums), where=sums > 0) - sums / len(factors)
+    chosen = genes[np.argsort(-dispersions[genes], kind="stable")[:_VARIABLE_GENES]]
+    return _logs(counts.values[:, chosen], factors).toarray()
+
+
+def _logs(counts: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    """Return log(1 + count * its cell's factor)."""
+    logs = np.log1p(counts.data * np.repeat(factors, np.diff(counts.indptr)))
+    return sparse.csr_array((logs, counts.indices, counts.indptr), shape=counts.shape)

@@ -93,15 +93,13 @@ def select_by_test(cells: Cells, groups: GeneGroups, units: Units, checks_mix: b
     """
     positions = np.flatnonzero(units.unit_of_cell >= 0)
     cells = cells.take(positions)
-    counts = HeldCounts.of(cells)
-    gene_scores = gaps_in_units(_gene_shares(cells, counts, units.unit_of_cell[positions]), units)
-
-    # From here on the cells are in an order of their own, so that permutations and states are alike for any input.
+    # The cells are put in an order of their own, so that sums, permutations and states are alike for any input.
     assert cells.sort_key is not None
     order = np.argsort(cells.sort_key, kind="stable")
-    counts = counts.take(order)
+    counts = HeldCounts.of(cells).take(order)
     positions = positions[order]
     units = replace(units, unit_of_cell=units.unit_of_cell[positions], design=units.design.take(positions))
+    gene_scores = gaps_in_units(_gene_shares(cells, order, counts, units.unit_of_cell), units)
     record_step("match_depth", how=counts.how)
     changes = Changes.of(matched_activity(counts, groups, units), units)
 
@@ -128,21 +126,22 @@ def select_by_test(cells: Cells, groups: GeneGroups, units: Units, checks_mix: b
     return Selection(pd.DataFrame(columns), gene_scores, shares, units.kind, units.donor_count, units.design.within)
 
 
-def _gene_shares(cells: Cells, counts: HeldCounts, unit_of_cell: np.ndarray) -> np.ndarray:
+def _gene_shares(cells: Cells, order: np.ndarray, counts: HeldCounts, unit_of_cell: np.ndarray) -> np.ndarray:
     """Return units x kept genes: the gene's share of a cell's linear expression, as a mean over the unit's cells.
 
-    A mean share does not depend on depth, so that needs no matching.
+    A mean share does not depend on depth, so that needs no matching. `counts` and `unit_of_cell` have the cells in
+    this `order`.
     """
     if counts.how == "expected":
         linear = counts.values
         totals = counts.depth
     else:
         # Implied counts and the logs of bulk samples are not in proportion to expression.
-        of_all_genes = cells.linear_matrix()
+        of_all_genes = cells.linear_matrix()[order]
         linear = of_all_genes[:, cells.genes["column"].to_numpy()]
         totals = np.maximum(of_all_genes.sum(axis=1), TINY)
-    mean_shares = sparse.csr_array(averager(unit_of_cell) @ sparse.diags_array(1 / totals), dtype=float)
-    return (mean_shares @ linear).toarray()
+    mean_shares = sparse.csr_array(averager(unit_of_cell) @ sparse.diags_array(1 / totals), dtype=np.float32)
+    return (mean_shares @ linear).toarray().astype(float)
 
 
 def _highest_label(shares: pd.DataFrame) -> dict[str, pd.Series]:

@@ -34,8 +34,8 @@ def _gene_groups(run: Run) -> Section:
             name="activity",
             caption="Activity of the first groups.",
             draw=partial(plots.activity, run),
-            size=Size(width=4.4 + 0.25 * labels, height=1.5 + 0.2 * min(len(groups), TOP_GROUPS)),
-            margins=Margins(left=2.7, bottom=1.1, right=0.8, top=0.1),
+            size=Size(width=4.7 + 0.25 * labels, height=1.5 + 0.2 * min(len(groups), TOP_GROUPS)),
+            margins=Margins(left=3.0, bottom=1.1, right=0.8, top=0.1),
         )
         figures.append(activity)
     figures += [_network_figure(run, group) for group in groups["group"].head(_NETWORKS_SHOWN)]
