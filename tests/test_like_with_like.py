@@ -153,6 +153,15 @@ def test_cells_without_programs_are_said_to_have_none(modules):
     assert "no program recurs" in result.verdict
 
 
+def test_many_small_labels_turn_no_gene_off_by_chance(modules):
+    adata = planted_cells(cells=640)
+    adata.X = sparse.csr_matrix(
+        np.random.default_rng(0).binomial(adata.X.toarray().astype(int), 0.2).astype(np.float32)
+    )
+    adata.obs["kind"] = [f"label {number % 40}" for number in range(640)]
+    assert "on/off" not in set(compare(adata, modules, donor="none").genes["status"])
+
+
 def test_a_treatment_rewires_interferon_genes(study):
     result = gk.compare(study("kang_8donors"), groupby="condition", quiet=True)
     assert len(rewired_genes(result)) >= 50

@@ -61,7 +61,7 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
     tables = {
         "summary": study.tables["summary"],
         "differences": differences.pairs,
-        "genes": genes_table(pool.genes, compared.detected, compared.levels, differences),
+        "genes": genes_table(compared, differences),
         "composition": composition.table,
         **study.tables,
         "cells": compared.counts,

@@ -90,7 +90,7 @@ def find_differences(like: LikeCells | None, sets: GeneSets, requested: pd.Index
             findings.too_small.append(design.labels.categories[0])
             continue
         values = matched_values(like.counts.take(matched.positions), matched)
-        findings.on_off.append(is_on_and_off(values.detected, values.levels))
+        findings.on_off.append(is_on_and_off(values.detected, values.levels, matched.effective_cells))
         _record_design(design, matched)
         # Following a technical program more closely is no finding.
         contrast = run_contrast(values, matched, weights, is_asked=~programs["technical"].to_numpy())

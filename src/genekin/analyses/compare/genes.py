@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genekin.analyses.common.named_genes import why_not_kept
+from genekin.analyses.compare.compared_groups import ComparedGroups
 from genekin.analyses.compare.differences import Differences, most_significant_first
 from genekin.core.stats import FDR, benjamini_hochberg
 from genekin.expression.cells import Cells
@@ -14,18 +15,18 @@ _TEXT_COLUMNS = ["program", "program_name", "term", "name", "group", "versus", "
 _NOT_TESTED = "not tested"
 
 
-def genes_table(
-    genes: pd.DataFrame, detected: pd.DataFrame, levels: pd.DataFrame, differences: Differences
-) -> pd.DataFrame:
-    """List each gene with its status, its detection in each group and its strongest change, the clearest first.
-
-    `detected` and `levels` are genes x groups. They tell on from off only where no like cells could.
-    """
-    table = genes[["input_name"]].join(detected.add_prefix("detected_")).join(differences.strongest)
-    if differences.on_off is None:
-        is_on_off = is_on_and_off(detected.to_numpy().T, levels.to_numpy().T)
-    else:
+def genes_table(compared: ComparedGroups, differences: Differences) -> pd.DataFrame:
+    """List each gene with its status, its detection in each group and its strongest change, the clearest first."""
+    table = compared.pool.genes[["input_name"]].join(compared.detected.add_prefix("detected_"))
+    table = table.join(differences.strongest)
+    if differences.on_off is not None:
         is_on_off = table.index.isin(differences.on_off)
+    elif len(compared.groups) > 1:
+        # No like cells could be set side by side, so on is told from off in the whole groups.
+        smallest = min(len(cells) for cells in compared.groups.values())
+        is_on_off = is_on_and_off(compared.detected.to_numpy().T, compared.levels.to_numpy().T, 2 * smallest)
+    else:
+        is_on_off = np.zeros(len(table), bool)
     # A gene gets the first status that holds for it.
     statuses = {
         "rewired": table["q"] <= FDR,
