@@ -1,6 +1,7 @@
 """The command line: options in, one library call, a summary out."""
 
 import gc
+import os
 import signal
 import sys
 from types import FrameType
@@ -12,6 +13,9 @@ from genekin.cli.commands import genekin
 # scanning them costs a fifth of a run.
 _OBJECTS_PER_COLLECTION = 200_000
 _COLLECTIONS_PER_GENERATION = 50
+# An idle thread of OpenBLAS spins for 2 to this power of cycles before it sleeps. At its own 28, a tenth of a second,
+# it takes a core from our threads after every product.
+_BLAS_PATIENCE = "16"
 # Shells report a program that a signal ended as this plus the signal's number.
 _SIGNALLED_STATUS = 128
 
@@ -19,6 +23,7 @@ _SIGNALLED_STATUS = 128
 def main() -> None:
     """Run the command that `sys.argv` names."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION, _COLLECTIONS_PER_GENERATION, _COLLECTIONS_PER_GENERATION)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", _BLAS_PATIENCE)
     signal.signal(signal.SIGTERM, _exit_cleanly)
     try:
         genekin()

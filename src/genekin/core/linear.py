@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from genekin.core.lanes import LANES, new_panel, panel_product
-from genekin.core.threads import each, spans, thread_count
+from genekin.core.threads import blas_per_thread, each, spans, thread_count
 
 # Rows differ in their number of non-zeros, so each thread after the first adds this many parts, to even out the work.
 _PARTS_PER_THREAD = 8
@@ -15,8 +15,6 @@ _PARTS_PER_THREAD = 8
 _SHORTEST_ROW = 1e-12
 # A triangle is copied to the other side this many rows at a time, so that the transposed reads stay in the cache.
 _MIRRORED_ROWS = 128
-# Each round of subspace iteration multiplies by the matrix twice. More rounds give more exact eigenvectors.
-_SUBSPACE_ROUNDS = 3
 # An eigenvalue below this share of the largest is taken for float32's rounding error.
 _LEAST_EIGENVALUE_SHARE = 1e-4
 
@@ -94,6 +92,14 @@ def _mirror_upper_triangle(matrix: np.ndarray) -> None:
     each(mirror, spans(len(matrix), _MIRRORED_ROWS))
 
 
+def _threaded_product(matrix: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Multiply a share of the rows on each thread. An operator of SciPy's has no rows, and is multiplied whole."""
+    if not isinstance(matrix, np.ndarray):
+        return matrix @ vectors
+    rows_per_thread = math.ceil(len(matrix) / thread_count())
+    return np.vstack(each(lambda rows: matrix[rows] @ vectors, spans(len(matrix), rows_per_thread)))
+
+
 def start_by_name(names: pd.Index, width: int, seed: int) -> np.ndarray:
     """Return random columns for `leading_eigenvectors`. Each row goes by its name, so their order does not matter."""
     start = np.random.default_rng(seed).standard_normal((len(names), width), np.float32)
@@ -101,26 +107,29 @@ def start_by_name(names: pd.Index, width: int, seed: int) -> np.ndarray:
 
 
 def leading_eigenvectors(
-    matrix: np.ndarray, count: int, start: np.ndarray, weights: np.ndarray, rounds: int = _SUBSPACE_ROUNDS
+    matrix: np.ndarray, count: int, start: np.ndarray, weights: np.ndarray, rounds: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Approximate the `count` largest eigenvalues of A = diag(weights) @ matrix @ diag(weights), and their vectors.
 
     This is randomised subspace iteration (Halko, Martinsson and Tropp 2011, SIAM Review 53:217). The matrix must be
     symmetric, with few eigenvalues far below zero, and `start` holds somewhat more than `count` random columns.
-    Multiplying those by A again and again turns them towards the leading eigenvectors. With Q an orthonormal basis of
-    the result, Q' A Q = V diag(values) V' is solved exactly, and the eigenvectors of A are the columns of Q V.
+    Multiplying those by A, twice in each of the `rounds`, turns them towards the leading eigenvectors. With Q an
+    orthonormal basis of the result, Q' A Q = V diag(values) V' is solved exactly, and the eigenvectors of A are the
+    columns of Q V.
 
     Returns the values, largest first, and the vectors as columns. There are fewer than `count` if A has a lower rank.
     """
 
     def multiply(vectors: np.ndarray) -> np.ndarray:
-        return weights[:, None] * (matrix @ (weights[:, None] * vectors))
+        return weights[:, None] * _threaded_product(matrix, weights[:, None] * vectors)
 
-    basis = start
-    for _ in range(rounds):
-        basis = np.linalg.qr(multiply(multiply(basis))).Q
-    projected = basis.T @ multiply(basis)
-    ascending = np.linalg.eigh(projected.astype(np.float64))
+    # BLAS's own threads spin while they wait for each other, which costs much in many small steps on a busy machine.
+    with blas_per_thread():
+        basis = start
+        for _ in range(rounds):
+            basis = np.linalg.qr(multiply(multiply(basis))).Q
+        projected = basis.T @ multiply(basis)
+        ascending = np.linalg.eigh(projected.astype(np.float64))
     values = ascending.eigenvalues[::-1]
     vectors = ascending.eigenvectors[:, ::-1]
     rank = int((values > _LEAST_EIGENVALUE_SHARE * values[0]).sum())

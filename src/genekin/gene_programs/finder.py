@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from genekin.core.journal import record_step, working
-from genekin.core.threads import thread_count
+from genekin.core.threads import blas_per_thread, thread_count
 from genekin.expression.cells import Cells
 from genekin.gene_programs.factors import MOST_FACTORS, Factors
 from genekin.gene_programs.informative import MOST_GENES, informative_genes
@@ -97,7 +97,8 @@ def find_programs(cells: Cells) -> Programs:
 def _candidates(cells: Cells, informative: Cells) -> Candidates:
     quarters = Quarters.of(informative, Nuisance.of(cells))
     discount = discounts(cells.genes, cells.scale.assay)
-    with working("Finding programs"):
+    # The steps are many and small, so BLAS's own threads would mostly wait for each other.
+    with working("Finding programs"), blas_per_thread():
         whole = quarters.correlation(range(QUARTERS))
         factors = Factors.of(whole.off_diagonal, MOST_FACTORS, informative.genes.index).beyond_noise(whole.freedom)
         if not len(factors.values):

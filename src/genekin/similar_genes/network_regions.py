@@ -18,6 +18,8 @@ from genekin.knowledge.proteins import Proteins
 _DIMENSIONS = 128
 # t above.
 _ADDED_DEGREE = 5
+# The rounds of subspace iteration.
+_ROUNDS = 3
 
 
 def network_places(proteins: Proteins, genes: pd.Index) -> np.ndarray:
@@ -32,7 +34,7 @@ def network_places(proteins: Proteins, genes: pd.Index) -> np.ndarray:
     # The start is fixed for each protein, so that neither --seed nor the tissue's other genes move it.
     starts = np.random.default_rng(0).standard_normal((len(proteins.genes), _DIMENSIONS), np.float32)
     start = starts[proteins.genes.get_indexer(genes[linked])]
-    values, vectors = leading_eigenvectors(step @ step, _DIMENSIONS, start, np.ones(len(linked), np.float32))
+    values, vectors = leading_eigenvectors(step @ step, _DIMENSIONS, start, np.ones(len(linked), np.float32), _ROUNDS)
     directions = unit_rows(vectors * values)
     places = np.zeros((len(genes), len(values)), np.float32)
     places[linked] = directions - directions.mean(axis=0)

@@ -13,6 +13,9 @@ _SPARE_DIMENSIONS = 40
 # The factors by which a gene counts as well explained, and the vectors that are carried to find them.
 _FACTORS = 30
 _FACTORS_WITH_SPARES = 45
+# The rounds of iteration for those factors, which stand well above the rest, and for the embedding.
+_FIRST_ROUNDS = 2
+_ROUNDS = 3
 # A dimension is scaled by this power of its eigenvalue. At 0.5 the first few would hide the rest.
 _EIGENVALUE_POWER = 0.35
 
@@ -23,7 +26,7 @@ class Embedding:
     coordinates: np.ndarray  # genes x dimensions
 
 
-def embed(correlation: np.ndarray, symbols: pd.Index, seed: int) -> Embedding:
+def embed(correlation: np.ndarray, symbols: pd.Index, cell_count: int, seed: int) -> Embedding:
     """Embed genes by the leading eigenvectors of their correlation matrix R.
 
     Most genes are mostly noise, and would fill the later eigenvectors. So the matrix that is decomposed is W R W,
@@ -32,9 +35,13 @@ def embed(correlation: np.ndarray, symbols: pd.Index, seed: int) -> Embedding:
     width = min(DIMENSIONS + _SPARE_DIMENSIONS, len(symbols))
     start = start_by_name(symbols, width, seed)
     unweighted = np.ones(len(symbols), np.float32)
-    values, vectors = leading_eigenvectors(correlation, _FACTORS, start[:, :_FACTORS_WITH_SPARES], unweighted)
+    values, vectors = leading_eigenvectors(
+        correlation, _FACTORS, start[:, :_FACTORS_WITH_SPARES], unweighted, _FIRST_ROUNDS
+    )
     loadings = vectors * np.sqrt(values)
     explained = (loadings[:, 1:] ** 2).sum(axis=1) + 1e-6  # the first factor is mostly depth
     weights = (explained / np.median(explained)) ** 0.25
-    values, vectors = leading_eigenvectors(correlation, DIMENSIONS, start, weights)
+    # The matrix has no more dimensions than there are cells. If the start has as many, one round finds them all.
+    rounds = 1 if cell_count <= width else _ROUNDS
+    values, vectors = leading_eigenvectors(correlation, DIMENSIONS, start, weights, rounds)
     return Embedding(loadings, vectors / weights[:, None] * values**_EIGENVALUE_POWER)
