@@ -10,8 +10,13 @@ from scipy.special import logit
 from synthetic import MODULES, planted_cells, write_gmt
 
 import genekin as gk
+from genekin.core.options import KnowledgeOptions
+from genekin.evaluation.task import Task
+from genekin.knowledge.gold import gold_standard
 from genekin.knowledge.names import gene_names
+from genekin.prediction.model import labels as label_module
 from genekin.prediction.model.ridge import SMOOTHING_PENALTY, Ridge, label_precision
+from genekin.prediction.model.scorer import Scorer
 from genekin.prediction.sources.copy_number import own_chromosome_share, remove_copy_number
 
 
@@ -53,6 +58,32 @@ def test_held_out_scores_equal_refitting(seed):
     assert_allclose(ridge.fold_hidden(1) @ labels[:80], expected(known[:40], known[40:]), atol=2e-5)
     gene = seed % 40
     assert_allclose(ridge.each_hidden(0)[[gene]] @ labels[:80], expected(np.delete(known, gene), [gene]), atol=2e-5)
+
+
+def test_parts_are_averaged_and_none_has_seen_a_hidden_gene(planted, modules, monkeypatch):
+    monkeypatch.setattr(label_module, "PART_GENES", 100)
+    gold = gold_standard(KnowledgeOptions(annotations=modules), "human")
+    task = Task.of(gold, planted.var_names, seed=0)
+    training = task.training
+    points = np.random.default_rng(0).normal(size=(planted.n_vars, 4))
+    kernel = np.exp(-((points[:, None] - points) ** 2).sum(axis=2) / 4)
+    fitted = label_module.TrainingLabels.of(task, gold)
+    scorer = Scorer(fitted, lambda genes, span: kernel[np.ix_(genes, training[span])].astype(np.float32), penalty=3)
+    labels = task.labels.toarray().astype(float)
+    assert len(fitted.parts) == 3
+
+    def expected(gene, hidden):
+        scores = 0
+        for part in fitted.parts:
+            share = len(training[part.span]) / len(training)
+            visible = np.setdiff1d(training[part.span], hidden)
+            scores += share * refitted(kernel, labels @ labels.T, labels, visible, [gene], 3 * share)[0]
+        return scores / np.linalg.norm(scores)
+
+    genes = task.folds[5]
+    with_fold_hidden, (panel,) = scorer.held_out(5)
+    for ours, hidden in ((with_fold_hidden[:, 2], genes), (panel.scores[:, 2], genes[[2]])):
+        assert_allclose(ours / np.linalg.norm(ours), expected(genes[2], hidden), atol=1e-3)
 
 
 def test_a_genes_own_annotation_does_not_reach_its_scores(planted, modules, modelled, tmp_path):

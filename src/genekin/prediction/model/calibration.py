@@ -31,6 +31,8 @@ _HIGHEST = 0.995
 # Added to the logits from the lowest score to the highest, so that they rise strictly and keep the scores' order.
 _LEAST_RISE = 0.03
 
+_BY_SCORE = hat_basis(np.linspace(0, 1, GRID + 1), _SCORE_KNOTS)
+
 # The two layers of the counts.
 _PAIRS = 0
 _TRUE_PAIRS = 1
@@ -60,6 +62,7 @@ class Calibration:
         self._needed_sizes = np.unique([self._sizes, np.maximum(self._sizes - 1, 0)])
         self._row_of_size = np.searchsorted(self._needed_sizes, np.arange(count + 1))
         self._edges = _edges_deepest_first(task)
+        self._surface_of_all: np.ndarray | None = None
 
     def count(self, fold: int, genes: np.ndarray, scores: np.ndarray) -> None:
         """Count a panel of held-out scores. One thread may count each fold."""
@@ -70,15 +73,21 @@ class Calibration:
             counts[_PAIRS], counts[_TRUE_PAIRS],
         )  # fmt: skip
 
+    def prepare(self) -> None:
+        """Once all is counted, fit the surface of all folds. The others start from it, and so need few steps.
+
+        The loss has one minimum, so where a search starts changes only how long it takes.
+        """
+        self._surface_of_all = self._fit_surface(self._counts.sum(axis=0))
+
     def fit(self, without_fold: int | None) -> np.ndarray:
         """Fit the surface, and give its probabilities for `apply`: needed sizes x grid points."""
         counts = self._counts.sum(axis=0)
         if without_fold is not None:
             counts -= self._counts[without_fold]
-        by_score = hat_basis(np.linspace(0, 1, GRID + 1), _SCORE_KNOTS)
-        surface = self._fit_surface(counts[_PAIRS], counts[_TRUE_PAIRS], by_score)
+        surface = self._fit_surface(counts)
         offsets = self._logit_of_size[self._needed_sizes]
-        logits = offsets[:, None] + self._by_rate(offsets) @ surface @ by_score.T
+        logits = offsets[:, None] + self._by_rate(offsets) @ surface @ _BY_SCORE.T
         # A higher score must never be less probable. Most pairs are in the middle, so that is what is trusted.
         middle = GRID // 2
         logits[:, middle:] = np.maximum.accumulate(logits[:, middle:], axis=1)
@@ -93,14 +102,19 @@ class Calibration:
             self._edges,
         )  # fmt: skip
 
-    def _fit_surface(self, pairs: np.ndarray, true_pairs: np.ndarray, by_score: np.ndarray) -> np.ndarray:
-        """The surface's value at each knot, rate knots x score knots, from counts of bands x grid points."""
+    def _fit_surface(self, counts: np.ndarray) -> np.ndarray:
+        """The surface's value at each knot, rate knots x score knots, from two layers of bands x grid points."""
+        pairs = counts[_PAIRS]
+        true_pairs = counts[_TRUE_PAIRS]
         band_of_term = self._band_of_size[self._sizes]
         terms_in_band = np.maximum(np.bincount(band_of_term, minlength=len(pairs)), 1)
         band_logits = np.bincount(band_of_term, self._logit_of_size[self._sizes], len(pairs)) / terms_in_band
         band, point = np.nonzero(pairs)
-        design = (self._by_rate(band_logits)[band, :, None] * by_score[point, None, :]).reshape(len(band), -1)
-        values = logistic_fit(design, band_logits[band], pairs[band, point], true_pairs[band, point], _roughness())
+        design = (self._by_rate(band_logits)[band, :, None] * _BY_SCORE[point, None, :]).reshape(len(band), -1)
+        start = None if self._surface_of_all is None else self._surface_of_all.ravel()
+        values = logistic_fit(
+            design, band_logits[band], pairs[band, point], true_pairs[band, point], _roughness(), start
+        )
         return values.reshape(_RATE_KNOTS, _SCORE_KNOTS)
 
     def _by_rate(self, logits: np.ndarray) -> np.ndarray:

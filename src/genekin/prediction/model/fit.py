@@ -19,6 +19,7 @@ from genekin.core.threads import blas_per_thread, each, imap, spans
 from genekin.evaluation.scorecard import Evaluation, Scorecard
 from genekin.evaluation.task import Task
 from genekin.prediction.model.calibration import Calibration
+from genekin.prediction.model.held_scores import HeldScores, Scores
 from genekin.prediction.model.join import Join
 from genekin.prediction.model.scorer import Panel, Scorer
 
@@ -42,8 +43,6 @@ class Predictions:
 
 # Called from several threads.
 ModelSink = Callable[[Predictions], None]
-# Some genes' scores by each method.
-Scores = dict[str, Panel]
 
 
 class Fit:
@@ -68,38 +67,44 @@ class Fit:
         folds = range(len(self._task.folds))
         with blas_per_thread():
             # Each step is done for all folds before the next, since a fold's next step is fitted on the others.
-            by_expression = list(track(imap(self._score_by_expression, folds), "Scoring held-out genes", len(folds)))
+            scored = track(imap(self._score_by_expression, folds), "Scoring held-out genes", len(folds))
+            by_expression = dict(enumerate(scored))
             if self._join is not None:
                 self._join.fit()
-            held_out = each(lambda fold: self._join_and_count(fold, *by_expression[fold]), folds)
-            by_expression.clear()
-            each(lambda fold: self._calibrate_fold(fold, held_out[fold], sink), folds)
-            held_out.clear()
+            # Each fold's scores are let go as soon as the next step has used them.
+            held_out = dict(enumerate(each(lambda fold: self._join_and_count(fold, *by_expression.pop(fold)), folds)))
+            each(Calibration.prepare, self._calibrations.values())
+            each(lambda fold: self._calibrate_fold(fold, held_out.pop(fold), sink), folds)
             if sink is not None:
                 self._score_others(sink)
         return {method: card.finish() for method, card in self._cards.items()}
 
-    def _score_by_expression(self, fold: int) -> tuple[np.ndarray, list[Panel]]:
+    def _score_by_expression(self, fold: int) -> tuple[np.ndarray, HeldScores]:
         """A fold's scores with all of it hidden, and with each gene hidden alone."""
-        panels = self._scorer.each_hidden(fold)
+        with_fold_hidden, panels = self._scorer.held_out(fold)
         if self._join is not None:
             by_gene = [panel.scores[:, lane] for panel in panels for lane in range(len(panel.genes))]
             self._join.sample(fold, self._task.folds[fold], by_gene)
-        return self._scorer.with_fold_hidden(fold), panels
+        held = HeldScores([EXPRESSION_ONLY], len(panels), self._task.labels.shape[1])
+        for panel in panels:
+            held.append({EXPRESSION_ONLY: panel})
+        return with_fold_hidden, held
 
-    def _join_and_count(self, fold: int, fold_hidden: np.ndarray, panels: list[Panel]) -> list[Scores]:
+    def _join_and_count(self, fold: int, fold_hidden: np.ndarray, by_expression: HeldScores) -> HeldScores:
         self._cards[self._by_expression].add_fold(fold, fold_hidden)
         if self._join is not None:
             joined = self._join.scores_with_fold_hidden(fold, fold_hidden)
             self._cards[MODEL].add_fold(fold, joined.with_expression)
             self._cards[REFERENCE_ONLY].add_fold(fold, joined.reference_only)
-        held_out = [self._by_each_method(panel, fold) for panel in panels]
-        for scores in held_out:
+        held_out = HeldScores(list(self._cards), len(by_expression), self._task.labels.shape[1])
+        for own in by_expression:
+            scores = self._by_each_method(own[EXPRESSION_ONLY], fold)
             for method, panel in scores.items():
                 self._calibrations[method].count(fold, panel.genes, panel.scores)
+            held_out.append(scores)
         return held_out
 
-    def _calibrate_fold(self, fold: int, held_out: list[Scores], sink: ModelSink | None) -> None:
+    def _calibrate_fold(self, fold: int, held_out: HeldScores, sink: ModelSink | None) -> None:
         tables = {method: calibration.fit(fold) for method, calibration in self._calibrations.items()}
         for scores in held_out:
             probabilities = self._calibrated(scores, tables)

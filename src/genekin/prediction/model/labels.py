@@ -1,11 +1,13 @@
 """What the model learns from, whatever the cells: the training genes' annotations."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genekin.core.threads import blas_per_thread, each
 from genekin.evaluation.task import Task
 from genekin.knowledge.gene_sets import GeneSets
 from genekin.knowledge.ontology import incidence
@@ -15,6 +17,17 @@ from genekin.prediction.model.ridge import label_precision
 BYTES_PER_TARGET = 40
 # What a label counts for that has only other evidence than the gold standard's, such as electronic.
 _OTHER_EVIDENCE = 0.5
+# A regression costs the cube of its genes, so the training genes are split into parts of about this many at most.
+PART_GENES = 3700
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some whole folds of the training genes, which get regressions of their own."""
+
+    span: slice  # among the training genes
+    folds: list[slice]  # within the part
+    precision: np.ndarray  # its genes x its genes; P in ridge.py
 
 
 @dataclass(frozen=True)
@@ -23,7 +36,7 @@ class TrainingLabels:
 
     task: Task
     targets: sparse.csr_array  # learnable terms x training genes
-    precision: np.ndarray  # training genes x training genes; P in ridge.py
+    parts: list[Part]
 
     @classmethod
     def of(cls, task: Task, all_annotations: GeneSets) -> "TrainingLabels":
@@ -32,7 +45,23 @@ class TrainingLabels:
         genes = sets.genes[task.training]
         targets = sparse.csr_array(graded_labels(sets, all_annotations, genes, sets.terms.index, _OTHER_EVIDENCE).T)
         annotated = all_annotations.on(genes)
-        return cls(task, targets, label_precision(annotated.members, annotated.terms["category"].to_numpy()))
+        aspects = annotated.terms["category"].to_numpy()
+
+        def part(folds: list[slice]) -> Part:
+            span = slice(folds[0].start, folds[-1].stop)
+            within = [slice(fold.start - span.start, fold.stop - span.start) for fold in folds]
+            return Part(span, within, label_precision(annotated.members[span], aspects))
+
+        with blas_per_thread():
+            return cls(task, targets, each(part, _folds_of_parts(task)))
+
+
+def _folds_of_parts(task: Task) -> list[list[slice]]:
+    """Say where each fold stands among the training genes, and gather the folds into parts of about equal size."""
+    ends = np.cumsum([len(genes) for genes in task.folds]).tolist()
+    folds = [slice(end - len(genes), end) for genes, end in zip(task.folds, ends, strict=True)]
+    count = min(math.ceil(len(task.training) / PART_GENES), len(folds))
+    return [[folds[number] for number in numbers] for numbers in np.array_split(range(len(folds)), count)]
 
 
 def graded_labels(

@@ -1,5 +1,10 @@
 """Held-out scores from the expression kernel, for every gene and term.
 
+The training genes are split at random into parts, each part is fitted exactly, and their predictions are averaged
+(Zhang, Duchi and Wainwright 2015, J Mach Learn Res 16:3299). The parts have a fixed size, so the cost grows with the
+square of the genes and not with their cube. A part holds whole folds, so a gene or a fold is hidden from one part, and
+the others have never seen it.
+
 Scores are never held for all genes at once, but in panels: all terms x 64 genes.
 """
 
@@ -11,13 +16,12 @@ import numpy as np
 from genekin.core.journal import working
 from genekin.core.lanes import LANES
 from genekin.core.linear import PanelMultiplier
-from genekin.core.threads import spans
-from genekin.evaluation.task import Task
-from genekin.prediction.model.labels import TrainingLabels
+from genekin.core.threads import blas_per_thread, each, spans
+from genekin.prediction.model.labels import PART_GENES, Part, TrainingLabels
 from genekin.prediction.model.ridge import Ridge
 
-# Takes genes, and gives their kernel values against the training genes.
-Kernel = Callable[[np.ndarray], np.ndarray]
+# Takes genes, and gives their kernel values against a span of the training genes.
+Kernel = Callable[[np.ndarray, slice], np.ndarray]
 
 # The length of a typical gene's weights is judged on about this many genes.
 _TYPICAL_GENES = 64
@@ -41,25 +45,50 @@ class Scorer:
     def __init__(self, labels: TrainingLabels, kernel: Kernel, penalty: float) -> None:
         self._task = labels.task.for_learning
         self._kernel = kernel
+        self._parts = labels.parts
         training = self._task.training
-        with working("Fitting the model"):
-            self._ridge = Ridge(kernel(training), penalty, labels.precision, _fold_slices(self._task))
+
+        def fit(part: Part) -> Ridge:
+            # A part has a share of the genes, and so gets that share of the penalty. Averaging damps its noise.
+            own_kernel = kernel(training[part.span], part.span)
+            return Ridge(own_kernel, penalty * self._share(part), part.precision, part.folds)
+
+        with working("Fitting the model"), blas_per_thread():
+            self._ridges = each(fit, self._parts)
         self._all_terms = PanelMultiplier(labels.targets)
         self._judged_terms = PanelMultiplier(labels.targets[self._task.judged])
-        some_weights = self._ridge.outside(kernel(training[:: len(training) // _TYPICAL_GENES + 1]))
+        some_weights = self._outside_weights(training[:: len(training) // _TYPICAL_GENES + 1])
         self._typical_length = np.float32(np.median(np.linalg.norm(some_weights, axis=1)))
 
-    def with_fold_hidden(self, fold: int) -> np.ndarray:
-        """Score a fold's genes with all of them hidden: judged terms x genes."""
-        return self._judged_terms.apply(self._rescaled(self._ridge.fold_hidden(fold))).T
-
-    def each_hidden(self, fold: int) -> list[Panel]:
-        """Score each of a fold's genes with only itself hidden."""
-        return self._panels(self._task.folds[fold], self._ridge.each_hidden(fold))
+    def held_out(self, fold: int) -> tuple[np.ndarray, list[Panel]]:
+        """Score a fold's genes with all of them hidden, as judged terms x genes, and with each hidden alone."""
+        genes = self._task.folds[fold]
+        places = [
+            (part, ridge, number)
+            for part, ridge in zip(self._parts, self._ridges, strict=True)
+            for number in range(len(part.folds))
+        ]
+        part, ridge, number = places[fold]
+        weights = self._outside_weights(genes, but=part)
+        weights[:, part.span] = self._share(part) * ridge.fold_hidden(number)
+        with_fold_hidden = self._judged_terms.apply(self._rescaled(weights)).T
+        weights[:, part.span] = self._share(part) * ridge.each_hidden(number)
+        return with_fold_hidden, self._panels(genes, weights)
 
     def outside(self, genes: np.ndarray) -> list[Panel]:
         """Score genes that are not training genes."""
-        return self._panels(genes, self._ridge.outside(self._kernel(genes)))
+        return self._panels(genes, self._outside_weights(genes))
+
+    def _outside_weights(self, genes: np.ndarray, but: Part | None = None) -> np.ndarray:
+        """Give genes x training genes, from the parts that do not hold these genes. The other's weights are zero."""
+        weights = np.zeros((len(genes), len(self._task.training)), np.float32)
+        for part, ridge in zip(self._parts, self._ridges, strict=True):
+            if part is not but:
+                weights[:, part.span] = self._share(part) * ridge.outside(self._kernel(genes, part.span))
+        return weights
+
+    def _share(self, part: Part) -> float:
+        return (part.span.stop - part.span.start) / len(self._task.training)
 
     def _panels(self, genes: np.ndarray, weights: np.ndarray) -> list[Panel]:
         return [
@@ -75,12 +104,6 @@ class Scorer:
 def fitting_bytes(genes: int, training_genes: float, terms: int, methods: int) -> float:
     """Estimate the peak memory of a fit. Each float32 array is given an eighth more, for its working copies."""
     correlation = 4.5 * genes**2
-    kernel_and_precision = 8.5 * training_genes**2
-    held_out_panels = 5 * training_genes * terms * methods
+    kernel_and_precision = 8.5 * training_genes * min(training_genes, 1.2 * PART_GENES)
+    held_out_panels = 2.5 * training_genes * terms * methods
     return correlation + kernel_and_precision + held_out_panels
-
-
-def _fold_slices(task: Task) -> list[slice]:
-    """Where each fold stands among the training genes."""
-    ends = np.cumsum([len(genes) for genes in task.folds])
-    return [slice(end - len(genes), end) for genes, end in zip(task.folds, ends, strict=True)]

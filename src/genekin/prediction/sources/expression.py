@@ -28,7 +28,7 @@ _LEVEL_SHARPNESS = 0.5
 # The weight of the squared correlation.
 _SQUARED_CORRELATION_WEIGHT = 2
 # The weight of the cube of what this many factors leave. Below so many cells it is mostly noise, and weighs less.
-_RESIDUAL_WEIGHT = 8
+_RESIDUAL_WEIGHT = 4
 _COMMON_FACTORS = 15
 _CELLS_FOR_RESIDUALS = 200
 # Of a gene that the factors explain almost wholly, this much variance is taken to be left.
@@ -56,15 +56,15 @@ class _GaussianKernel:
         right = np.column_stack([points, ones, own_terms]).astype(np.float32)
         return cls(left, np.ascontiguousarray(right[training].T))
 
-    def rows(self, genes: np.ndarray) -> np.ndarray:
-        exponents = self.left[genes] @ self.right
+    def rows(self, genes: np.ndarray, span: slice) -> np.ndarray:
+        exponents = self.left[genes] @ self.right[:, span]
         return np.exp(exponents, out=exponents)
 
 
 class Expression:
     """The sum of several views of two genes' co-expression.
 
-        K = 2 r^2 + 8 partial^3 + the mean of three RBF kernels on the embedding + 0.1 RBF(level, dispersion)
+        K = 2 r^2 + 4 partial^3 + the mean of three RBF kernels on the embedding + 0.1 RBF(level, dispersion)
 
     The RBF kernels on the embedding see shared programmes. The direction of a weakly correlated gene is mostly
     noise, so its values in them are scaled down. The correlation r, and the partial correlation that the leading
@@ -80,16 +80,17 @@ class Expression:
         self._nearest = min(_NEAREST, max(len(task.training) // 10, 3))
         self._least_correlation = least_correlation(len(cells))
         self.correlation = square_correlation(similarity, cells)
-        embedding = embed(self.correlation, cells.genes.index, seed)
+        embedding = embed(self.correlation, cells.genes.index, len(cells), seed)
         self._common = embedding.loadings[:, :_COMMON_FACTORS]
         self._common_of_training = np.ascontiguousarray(self._common[task.training].T)
         self._residual_scale = _residual_scale(self._common, len(cells))
         self._gaussians = _gaussian_kernels(embedding.coordinates, cells.genes, task.training)
 
-    def kernel(self, genes: np.ndarray) -> np.ndarray:
-        out = np.empty((len(genes), len(self._task.training)), np.float32)
+    def kernel(self, genes: np.ndarray, training: slice) -> np.ndarray:
+        """Give some genes x a span of the training genes."""
+        out = np.empty((len(genes), training.stop - training.start), np.float32)
         with blas_per_thread():
-            each(lambda span: np.copyto(out[span], self._kernel_rows(genes[span])), spans(len(genes), LANES))
+            each(lambda span: np.copyto(out[span], self._kernel_rows(genes[span], training)), spans(len(genes), LANES))
         return out
 
     def partners(self, genes: np.ndarray) -> np.ndarray:
@@ -115,15 +116,15 @@ class Expression:
         """Counts the training genes that have each term, among some genes."""
         return PanelMultiplier(self._task.for_learning.labels[self._task.training].T)
 
-    def _kernel_rows(self, genes: np.ndarray) -> np.ndarray:
-        training = self._task.training
+    def _kernel_rows(self, genes: np.ndarray, span: slice) -> np.ndarray:
+        training = self._task.training[span]
         total = self.correlation[genes].take(training, axis=1)
-        residual = (total - self._common[genes] @ self._common_of_training) * self._residual_scale[training]
+        residual = (total - self._common[genes] @ self._common_of_training[:, span]) * self._residual_scale[training]
         residual *= self._residual_scale[genes, None]
         total *= total * np.float32(_SQUARED_CORRELATION_WEIGHT)
         total += residual * residual * residual
         for gaussian in self._gaussians:
-            total += gaussian.rows(genes)
+            total += gaussian.rows(genes, span)
         return total
 
 
@@ -146,7 +147,7 @@ def _residual_scale(common: np.ndarray, cell_count: int) -> np.ndarray:
     A partial correlation is a residual over both genes' residual standard deviations. The weight enters through two
     factors and then a cube, so each factor holds its sixth root.
     """
-    weight = _RESIDUAL_WEIGHT * min(1, cell_count / _CELLS_FOR_RESIDUALS) ** 2
+    weight = _RESIDUAL_WEIGHT * min(1, cell_count / _CELLS_FOR_RESIDUALS)
     variances = np.maximum(1 - (common**2).sum(axis=1), _LEAST_RESIDUAL_VARIANCE)
     return (weight ** (1 / 6) / np.sqrt(variances)).astype(np.float32)
 
