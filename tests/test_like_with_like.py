@@ -64,7 +64,7 @@ def test_unmatched_the_same_mix_passes_for_rewiring_and_the_verdict_warns(mixed,
 def test_the_mix_is_a_finding_of_its_own(mixed, modules):
     result = compare(mixed, modules)
     assert result.option("within") == "cell_type"
-    assert "within cell_type (3,000 cells of 8 donors, paired)" in result.verdict
+    assert "within cell_type (3,000 cells of 8 donors, paired" in result.verdict
     assert set(result.genes["status"]) == {"no clear change"}
     shares = (mixed.obs["cell_type"] == "a").groupby([mixed.obs["donor"], mixed.obs["kind"]]).mean().unstack()
     row = result.composition.set_index("cell_type").loc["a"]

@@ -59,14 +59,8 @@ class Units:
         """The donors that take part."""
         return 1 if self.kind == "cells" else int(self.table["donor"].nunique())
 
-    def capped(self, most_cells: int, rng: np.random.Generator) -> "Units":
-        """Draw cells at random from the largest units, so that all units together have about `most_cells` at most."""
-        if self.cell_count <= most_cells:
-            return self
-        return self.capped_by(most_cells, rng.random(len(self.unit_of_cell)))
-
     def capped_by(self, most_cells: int, draws: np.ndarray) -> "Units":
-        """Cap the units as `capped` does, and keep in each the cells with the lowest draws."""
+        """Cut the largest units down to their cells with the lowest draws, until all have about `most_cells`."""
         is_kept, cap = capped(self.unit_of_cell, draws, most_cells, UNIT_CELLS)
         word = cells_word(self.design.assay)
         notice(

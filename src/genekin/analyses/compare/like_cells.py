@@ -27,8 +27,10 @@ from genekin.expression.quality import with_rare_genes
 # Where each label stands against the rest, the rest gives at most this many cells for each of the label's. More would
 # add little, and the cost would grow with the number of labels.
 _REST_PER_CELL = 4
-# Bulk samples are few and far apart, so they get a cluster for every so many.
+# Bulk samples are few and far apart, so they get a cluster for every so many. More than a few would take the
+# programs' own variation for differences between clusters.
 _SAMPLES_PER_STATE = 25
+_MOST_STATES_OF_BULK = 8
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,8 @@ class LikeCells:
         cells = pool.take(held)
         assert cells.sort_key is not None
         scores = tissue.scorer().of_cells(wide.take(held))
-        is_bulk = cells.scale.assay == "bulk"
-        states = States.of(scores, cells.sort_key, max(len(cells) // _SAMPLES_PER_STATE, 1) if is_bulk else None)
+        clusters_of_bulk = int(np.clip(len(cells) // _SAMPLES_PER_STATE, 1, _MOST_STATES_OF_BULK))
+        states = States.of(scores, cells.sort_key, clusters_of_bulk if cells.scale.assay == "bulk" else None)
         counts = HeldCounts.of(cells)
         record_step("match_depth", how=counts.how)
         return cls(
