@@ -232,6 +232,14 @@ def test_very_many_cells_are_sampled_for_finding_and_all_are_scored(planted, mod
     assert result.scores.shape == (600, MODULES)
 
 
+def test_a_small_part_that_is_held_reads_the_same(planted):
+    part = cells_of(planted).take(np.arange(5, 600, 7))
+    held = part.for_rereading()
+    assert held.source is not part.source
+    for _ in range(2):
+        assert (held.matrix() != part.matrix()).nnz == 0
+
+
 def test_scores_are_weighted_sums_of_standardised_genes(found, planted):
     counts = frame_of(planted)
     logs = np.log2(1 + 1e5 * counts.div(counts.sum(axis=1), axis=0))

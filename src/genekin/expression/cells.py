@@ -17,6 +17,7 @@ import pandas as pd
 from scipy import sparse
 
 from genekin.core.executor import worker_count
+from genekin.core.memory import spare_bytes
 from genekin.core.threads import imap, thread_count
 from genekin.expression.loops import select
 from genekin.expression.scale import Scale
@@ -24,6 +25,10 @@ from genekin.expression.source import BLOCK_CELLS, Source
 
 # At most this many blocks are read before they are needed, which bounds the memory that many threads take.
 _MOST_BLOCKS_AHEAD = 8
+# Under one in this many of the input's cells are a small part of it. Such a part is held for a short while only, so
+# it may take this many times the memory that is spared for the whole run.
+_SMALL_PART = 3
+_SAMPLE_ROOM = 2
 # The fields of `Cells` in which quality control leaves a value for each cell.
 _SURVEYED = ("detected_genes", "depth", "sort_key", "label_pass_rate")
 
@@ -109,6 +114,12 @@ class Cells:
         if most >= len(self):
             return self
         return self.take(np.linspace(0, len(self) - 1, most).astype(int))
+
+    def for_rereading(self) -> Self:
+        """The same cells, for several passes. If they are a small part of the input, only the first reads all of it."""
+        if len(self) * _SMALL_PART > self.source.row_count:
+            return self
+        return replace(self, source=self.source.narrowed(self.rows, _SAMPLE_ROOM * spare_bytes()))
 
     def with_genes(self, symbols: pd.Index) -> Self:
         """The same cells with only these genes, in this order."""

@@ -1,6 +1,6 @@
 """The inputs as one matrix of raw values: pooled by gene, with duplicate names merged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,7 @@ class Source:
     holds_logs: bool = False
     # Reads the input's UMAP. Pooled inputs have none, since each has its own coordinates.
     read_embedding: EmbeddingReader | None = None
+    _is_wanted: np.ndarray | None = None  # for each row, if the others are read as empty
     _held: dict[int, sparse.csr_array] = field(default_factory=dict)
     _room: int = field(default_factory=spare_bytes)  # the bytes that are left for holding more
 
@@ -66,10 +67,23 @@ class Source:
         )
         block = sparse.csr_array(arrays, shape=(stored.shape[0], len(self.genes)))
         self._check(block, chunk.name)
+        if self._is_wanted is not None:
+            block = _with_only(block, self._is_wanted[chunk.first_row : chunk.first_row + block.shape[0]])
         if self._room > 0:
             self._held[number] = block
             self._room -= _BYTES_PER_VALUE * block.nnz
         return block
+
+    @property
+    def row_count(self) -> int:
+        last = self.chunks[-1]
+        return last.first_row + last.span.stop - last.span.start
+
+    def narrowed(self, rows: np.ndarray, room: int) -> "Source":
+        """A source in which all other rows are empty, so that `room` bytes may be enough to hold the whole of it."""
+        is_wanted = np.zeros(self.row_count, bool)
+        is_wanted[rows] = True
+        return replace(self, _is_wanted=is_wanted, _held={}, _room=room)
 
     def _check(self, block: sparse.csr_array, name: str) -> None:
         """Stop at values that cannot be expression. A NaN or an infinity shows in the extremes."""
@@ -86,7 +100,13 @@ class Source:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy that is sent to a worker has no values, and holds none."""
-        return self.__dict__ | {"_held": {}, "_room": 0, "read_embedding": None}
+        return self.__dict__ | {"_is_wanted": None, "_held": {}, "_room": 0, "read_embedding": None}
+
+
+def _with_only(block: sparse.csr_array, is_wanted: np.ndarray) -> sparse.csr_array:
+    wanted = block[is_wanted]
+    indptr = np.append(0, np.cumsum(np.diff(block.indptr) * is_wanted)).astype(np.int32)
+    return sparse.csr_array((wanted.data, wanted.indices, indptr), shape=block.shape)
 
 
 def writable(array: np.ndarray, dtype: type) -> np.ndarray:

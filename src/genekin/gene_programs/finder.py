@@ -23,7 +23,7 @@ from genekin.gene_programs.weights import Activities, are_members, discounts, is
 from genekin.knowledge.names import gene_names
 
 # Programs are sought in at most this many cells. More would only sharpen those that are already found.
-MOST_CELLS = 100_000
+MOST_CELLS = 60_000
 # For each entry of genes x genes: four triangles and the whole matrix, and a triangle and a matrix for each half.
 _BYTES_PER_PAIR = 12
 _BYTES_PER_PAIR_OF_A_HALF = 6

@@ -90,7 +90,7 @@ def tissue_programs(
     user named one.
     """
     check_fits(finding_bytes(cells) + streaming_bytes(cells), "Finding programs", "Give fewer --threads or --cells")
-    cells = cells.take(sought_in(cells))
+    cells = cells.take(sought_in(cells)).for_rereading()
     with timed("programs"):
         programs = find_programs(cells)
         two_scores = Scorer.of(in_two_sets(programs.scored_weights()), cells.genes).of_cells(cells)

@@ -54,10 +54,11 @@ class LikeCells:
         held = _held(pool, design)
         cells = pool.take(held)
         assert cells.sort_key is not None
-        scores = tissue.scorer().of_cells(wide.take(held))
+        twice_read = cells.for_rereading()
+        scores = tissue.scorer().of_cells(replace(twice_read, genes=wide.genes))
         clusters_of_bulk = int(np.clip(len(cells) // _SAMPLES_PER_STATE, 1, _MOST_STATES_OF_BULK))
         states = States.of(scores, cells.sort_key, clusters_of_bulk if cells.scale.assay == "bulk" else None)
-        counts = HeldCounts.of(cells)
+        counts = HeldCounts.of(twice_read)
         record_step("match_depth", how=counts.how)
         return cls(
             cells=cells,
