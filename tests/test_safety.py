@@ -101,7 +101,7 @@ def test_a_job_that_cannot_fit_is_refused_with_an_option_that_makes_it_fit():
 
 def test_too_many_groups_are_refused(planted):
     with pytest.raises(gk.InputError, match="the limit is 500"):
-        gk.compare(planted, obs=planted.obs.assign(each=range(600)), groupby="each", quiet=True)
+        gk.compare(planted, obs=planted.obs.assign(each=planted.obs_names), groupby="each", quiet=True)
 
 
 def test_smoothed_values_are_flagged_as_imputed(planted):

@@ -31,6 +31,8 @@ EXPERIMENTAL_EVIDENCE = "EXP,IDA,IMP,IGI,IEP,TAS,IC"
 _FEWEST_CELLS = 5
 # The most genes in one query of `similar`.
 MOST_SEEDS = 500
+# Without --cells, `compare` evaluates this many cells of a group at most. Its correlations are then right to 0.005.
+MOST_EVALUATED_CELLS = 50_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -252,7 +254,12 @@ class CompareOptions(ContrastOptions, StudyOptions):
     min_cells: int | None = option(
         None, "Fewest cells in an evaluated group. Default: 50, or 10 bulk samples.", "integer", low=_FEWEST_CELLS
     )
-    cells: int | None = option(None, "Evaluate this many random cells of each group.", "integer", low=_FEWEST_CELLS)
+    cells: int | None = option(
+        None,
+        f"Evaluate this many random cells of each group. Default: {MOST_EVALUATED_CELLS:,} at most.",
+        "integer",
+        low=_FEWEST_CELLS,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from genekin.analyses.common.named_genes import match_names
 from genekin.analyses.compare.inputs import BULK, open_bulk, open_groups
 from genekin.core.errors import InputError, listing
 from genekin.core.journal import notice, record_resolved, show
-from genekin.core.options import CompareOptions
+from genekin.core.options import MOST_EVALUATED_CELLS, CompareOptions
 from genekin.core.texts import in_all
 from genekin.core.wording import cells_word
 from genekin.designs.design import Design, record_dropped
@@ -73,6 +73,9 @@ def settle_groups(data: Any, options: CompareOptions, own_names: OwnNames) -> Co
     else:
         if options.cells is not None:
             groups = _drawn(groups, options.cells, options.seed, word)
+        elif max(map(len, groups.values())) > MOST_EVALUATED_CELLS:
+            record_resolved(cells=MOST_EVALUATED_CELLS)
+            groups = _drawn(groups, MOST_EVALUATED_CELLS, options.seed, word)
         moments = _moments(groups, pool)
         genes = _genes_passing_in_all(groups, moments, options)
         why_unevaluated = None if len(genes) >= FEWEST_SHARED else too_few_shared(genes)
