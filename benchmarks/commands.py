@@ -10,6 +10,7 @@ from common import genekin, measure, show, study
 import genekin as gk
 
 SMALL, LARGE = "kang_ifnb", "aml_vangalen"
+SEEDS = "ISG15 IFI6 MX1 IFIT1 IFIT3 OAS1 LY6E IRF7 ISG20 STAT1"
 CONTRASTS = {SMALL: {"groupby": "condition"}, LARGE: {"groupby": "malignant", "group": "malignant", "versus": "normal"}}
 
 
@@ -19,6 +20,8 @@ def jobs(name, genes):
     return [
         ("predict", "predict", path, {}),
         ("predict --method vote", "predict", path, {"method": "vote"}),
+        ("programs", "programs", path, {}),
+        ("similar", "similar", path, {"genes": genes.with_name("seeds.txt")}),
         ("network", "network", path, {}),
         ("compare", "compare", path, CONTRASTS[name]),
         ("sweep --sizes 500", "sweep", path, {"sizes": 500}),
@@ -34,6 +37,7 @@ def main():
         for data, listed in ((SMALL, 100), (LARGE, 2000)):
             adata = anndata.read_h5ad(study(data))
             (folder / "genes.txt").write_text("\n".join(adata.var_names[:listed]))
+            (folder / "seeds.txt").write_text("\n".join(SEEDS.split()))
             for number, (label, command, given, options) in enumerate(jobs(data, folder / "genes.txt")):
                 row = rows.setdefault(label, {"Command": f"`{label}`"})
                 flags = [part for option, value in options.items() for part in (f"--{option}", value)]

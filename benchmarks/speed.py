@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from common import DATA, genekin, measure, plain, show, study, write_dense
+from scale import CONTRAST
 
 RUNS = {"vote": ["--method", "vote"], "expression only": ["--expression-only"], "default": []}
 
@@ -29,7 +30,15 @@ def main():
                 rows.append(
                     {"Data": name, "Run": method, "Seconds": cost.seconds, "GB": cost.gigabytes, "Speed-up": ratio}
                 )
+            if name == "aml_vangalen":
+                for command, options in (("programs", ()), ("compare", CONTRAST)):
+                    cost = genekin(command, path, *options, repeats=3, **fresh)
+                    ratio = yardstick.seconds / cost.seconds
+                    rows.append(
+                        {"Data": name, "Run": command, "Seconds": cost.seconds, "GB": cost.gigabytes, "Speed-up": ratio}
+                    )
     show(rows)
+    print(f"predict on the 16,739 genes of tcga_coadread: {genekin('predict', study('tcga_coadread'))}.")
     print(
         f"A first run takes {first.seconds - later.seconds:.1f} s longer, to compile and to fit the reference: {first}."
     )

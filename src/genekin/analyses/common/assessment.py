@@ -73,6 +73,16 @@ class Assessor:
     def vote(self, network: Network) -> Evaluation:
         return Voting(network.weights, self._voters).evaluate()
 
+    def with_baselines(self, cells: Cells) -> tuple[Evaluation, dict[str, Evaluation]]:
+        """Evaluate the method and the baselines, on one network where they have the same."""
+        is_plain_vote = self.options.method == "vote" and self.options.network == "pearson"
+        if not is_plain_vote or voting_batches(cells, self.options) is not None:
+            return self(cells), self.baselines(cells)
+        with keeping(quiet=True):
+            voting = Voting(build_network("pearson", self.similarities(cells)).weights, self._voters)
+            means = Moments.of(cells.with_genes(self.task.sets.genes)).mean[0]
+            return voting.evaluate(), evaluate_all(voting, means, self.options.seed)
+
     def baselines(self, cells: Cells) -> dict[str, Evaluation]:
         """Evaluate the baselines. They use the Pearson network, whichever is being assessed."""
         with keeping(quiet=True):

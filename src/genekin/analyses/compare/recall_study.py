@@ -34,10 +34,12 @@ def study_recall(compared: ComparedGroups, like: LikeCells | None, assessor: Ass
     groups = compared.groups
     task = assessor.task
     random = null_groups(compared, like)
-    evaluations = list(run_each(assessor, [*groups.values(), *random.groups], "Evaluating groups"))
-    real = dict(zip(groups, evaluations[: len(groups)], strict=True))
-    null = dict(zip(groups, evaluations[len(groups) :], strict=True))
-    baselines = assessor.baselines(max(groups.values(), key=len))
+    largest = max(groups, key=lambda name: len(groups[name]))
+    others = [cells for name, cells in groups.items() if name != largest]
+    of_largest, baselines = assessor.with_baselines(groups[largest])
+    evaluations = run_each(assessor, [*others, *random.groups], "Evaluating groups")
+    real = {name: of_largest if name == largest else next(evaluations) for name in groups}
+    null = dict(zip(groups, evaluations, strict=True))
 
     summary = recall.summary_table(task, {name: len(cells) for name, cells in groups.items()}, real, null)
     accuracy = recall.accuracy_tables(task, real)
