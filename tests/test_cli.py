@@ -18,7 +18,7 @@ def test_demo(cli, tmp_path):
     assert "note:" in done.stderr
     info = json.loads((tmp_path / "run/run.json").read_text())
     assert (info["format"], info["command"], info["input"]["cells_kept"]) == (2, "predict", 184)
-    assert (tmp_path / "run/report.html").read_text().count("<svg") >= 2
+    assert 'data-drawing="curves"' in (tmp_path / "run/report.html").read_text()
 
 
 def test_help_imports_nothing_heavy():

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot
 from numpy.testing import assert_allclose
+from pages import SCRIPT, assert_readable, browser, downloaded, opened, search  # noqa: F401
 from playwright.sync_api import expect
 from screens import screened_demo
 from synthetic import MODULE_GENES, cells_of, raised_cells
-from test_report import SCRIPT, browser, downloaded, opened, search  # noqa: F401
 
 import genekin as gk
 from genekin.analyses.programs import embedding
@@ -24,15 +24,6 @@ from genekin.runs.steps import FindPrograms
 # ruff: noqa: F811
 
 RARE_CELLS = 6
-# For each text of a drawing on the screen: its size in pixels, and whether it lies inside the drawing.
-TEXTS = """[...document.querySelectorAll("figure text")].map((text) => {
-  const box = text.getBoundingClientRect();
-  const frame = text.ownerSVGElement.getBoundingClientRect();
-  const zoom = frame.width / text.ownerSVGElement.viewBox.baseVal.width;
-  const inside = box.left >= frame.left - 1 && box.right <= frame.right + 1 && box.top >= frame.top - 1
-    && box.bottom <= frame.bottom + 1;
-  return { text: text.textContent, size: zoom * parseFloat(getComputedStyle(text).fontSize), inside };
-})"""
 
 
 @pytest.fixture(scope="module")
@@ -97,12 +88,6 @@ def closed_figures():
 
 def raised(result):
     return result.differences["program"][0]
-
-
-def assert_readable(page):
-    texts = page.evaluate(TEXTS)
-    assert texts
-    assert [text for text in texts if text["size"] < 10 or not text["inside"]] == []
 
 
 @pytest.mark.parametrize("form", ["object", "table", "h5ad", "zarr", "by column"])
@@ -204,8 +189,8 @@ def test_the_page_leads_from_the_differences_to_a_program_and_its_genes(opened, 
     program = raised(tested)
     expect(page.locator("#part-1 h2")).to_have_text("Differences")
     by_donor = tested.activity.query("kind == 'donor'")
-    expect(page.locator("[data-name=programs_by_donor] g rect")).to_have_count(len(by_donor))
-    expect(page.locator("[data-name=programs_by_donor] g circle")).to_have_count(int(by_donor["holds"].sum()))
+    expect(page.locator("[data-name=programs_by_donor] .squares rect")).to_have_count(len(by_donor))
+    expect(page.locator("[data-name=programs_by_donor] .squares circle")).to_have_count(int(by_donor["holds"].sum()))
 
     page.locator("#part-1 td a").first.click()
     expect(page.locator("#view h2")).to_have_text(f"{program} module0")

@@ -1,75 +1,19 @@
 """The report in real Chromium."""
 
-import os
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from pages import SCRIPT, assert_readable, browser, downloaded, opened, search  # noqa: F401
+from playwright.sync_api import expect
 from screens import expected_candidates, screened_demo
-from synthetic import module_edges, raised_cells, rewired_cells
+from synthetic import rewired_cells
 
 import genekin as gk
 
-SCRIPT = "<img src=x onerror=alert(1)></script>"
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("GENEKIN_BROWSER") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not path:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
-            "needs Chromium on PATH, or in GENEKIN_BROWSER"
-        )
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a result's report, and afterwards checks that it raised no error and asked for nothing."""
-    context, faults = browser.new_context(viewport={"width": 390, "height": 800}), []
-    page = context.new_page()
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("dialog", lambda dialog: faults.append(dialog.message))
-    page.on(
-        "request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or faults.append(request.url)
-    )
-
-    def open_report(result):
-        page.goto((result.save(tmp_path / "run") / "report.html").as_uri())
-        page.wait_for_selector("body[data-ready]")
-        expect(page.locator("#verdict")).to_have_text(result.verdict)
-        return page
-
-    yield open_report
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    context.close()
-    assert not faults
-
-
-def search(page, text):
-    page.fill("#search", text)
-    page.press("#search", "Enter")
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value.path()
+# ruff: noqa: F811
 
 
 def test_a_genes_view_and_a_terms_view(opened):
@@ -86,9 +30,10 @@ def test_a_genes_view_and_a_terms_view(opened):
         f"binds or works with {first['interacting_genes']}",
     ):
         expect(row).to_contain_text(text)
-    expect(page.locator("#view [data-name=neighbourhood] circle")).to_have_count(15)
+    expect(page.locator("#view [data-name=neighbourhood] .genes circle")).to_have_count(15)
     drawn = len([text for text in gk.pl.dag(result, first["gene"]).texts if text.get_text()])
-    expect(page.locator("#view [data-name=go_graph] rect")).to_have_count(drawn)
+    expect(page.locator("#view [data-name=go_graph] a rect")).to_have_count(drawn)
+    assert_readable(page)
     for name in ("go_graph", "precision_recall"):
         assert (
             ElementTree.parse(downloaded(page, page.locator(f"[data-name={name}] button")))
@@ -99,7 +44,7 @@ def test_a_genes_view_and_a_terms_view(opened):
     expect(page.locator("#view h2")).to_have_text(first["name"])
     expect(page.locator("#view")).to_contain_text("Candidates")
     page.fill("#search", "no such thing")
-    expect(page.locator("#matches")).to_contain_text("No gene or term")
+    expect(page.locator("#matches")).to_contain_text("Nothing here is named")
 
 
 def test_a_genes_view_leads_with_what_is_known_and_answers_every_hit(opened):
@@ -122,8 +67,9 @@ def test_a_genes_view_leads_with_what_is_known_and_answers_every_hit(opened):
 
 def candidates_shown(page, term):
     search(page, term)
+    # A table without rows is a sentence, and has no button.
+    expect(page.locator("#view [data-table]")).to_have_count(2)
     buttons = page.locator("#view").get_by_role("button", name="Download")
-    expect(buttons).to_have_count(2)
     return [pd.read_csv(downloaded(page, button), sep="\t") for button in buttons.all()]
 
 
@@ -139,7 +85,7 @@ def test_a_terms_view_has_the_same_candidates_as_python(opened):
     assert list(shown["status"]) == list(expected["status"][shown.index])
     assert np.allclose(shown["probability"], expected["probability"][shown.index], atol=0.001)
     page.locator("#view summary").click()
-    page.locator("#view .descendants").get_by_role("link", name="DNA-templated DNA replication", exact=True).click()
+    page.locator("#view .term-links").get_by_role("link", name="DNA-templated DNA replication", exact=True).click()
     expect(page.locator("#view h2")).to_have_text("DNA-templated DNA replication")
 
 
@@ -148,7 +94,7 @@ def test_the_views_of_runs_without_known_functions(opened, voted, kind):
     result = voted if kind == "voting" else gk.load(Path(__file__).parent / "format1/predict")
     page = opened(result)
     first = result.predictions.iloc[0]
-    shown = candidates_shown(page, first["term"])[1]
+    shown = candidates_shown(page, first["term"])[-1]
     assert list(shown["gene"]) == list(result.candidates(first["term"]).query("known")["gene"])
     search(page, first["gene"])
     expect(page.locator("#view tbody tr").first).to_contain_text("co-expressed here with")
@@ -159,7 +105,7 @@ def test_tables_sort_filter_and_download(opened, voted):
     table = page.locator("[data-table=predictions]")
     table.get_by_role("button", name="score", exact=True).click()
     expect(table.locator("tbody td").first).to_have_text(voted.predictions.nlargest(1, "score")["gene"].item())
-    table.locator("input").fill("MODULE3")
+    table.get_by_label("Filter predictions").fill("MODULE3")
     saved = pd.read_csv(downloaded(page, table.get_by_role("button", name="Download")), sep="\t")
     expected = voted.predictions.query("term == 'module3'").sort_values("score", ascending=False)
     assert list(saved.columns) == list(expected.columns)
@@ -168,12 +114,12 @@ def test_tables_sort_filter_and_download(opened, voted):
 
 
 def test_compare_keeps_labels_as_text(opened, modules):
-    adata = rewired_cells()
+    adata = rewired_cells()[:, :150].copy()
     adata.obs["kind"] = adata.obs["kind"].map({"a": SCRIPT, "b": "=1+1"})
     page = opened(gk.compare(adata, groupby="kind", annotations=modules, quiet=True))
     search(page, adata.var_names[0])
     expect(page.locator("#view")).to_contain_text("rewired")
-    expect(page.locator("#view [data-name=by_donor] circle")).to_have_count(16)
+    expect(page.locator("#view [data-name=by_donor] circle title")).to_have_count(16)
     expect(page.locator("#view tbody tr").first).to_contain_text(SCRIPT)
     assert (
         "\n'=1+1\t"
@@ -181,21 +127,16 @@ def test_compare_keeps_labels_as_text(opened, modules):
     )
 
 
-def test_groups(opened, modules):
-    adata = raised_cells()
-    page = opened(
-        gk.groups(adata, groupby="kind", ppi=module_edges(adata), gene_sets=modules, components=8, quiet=True)
-    )
-    search(page, adata.var_names[0])
+def test_groups_and_enrich_lead_from_a_gene_to_its_group_or_sets(opened):
+    result = gk.load(Path(__file__).parent / "format2/groups")
+    page = opened(result)
+    search(page, result.genes.query("group == 'G1'")["gene"].iloc[0])
     page.locator("#view").get_by_role("link", name="G1").click()
-    expect(page.locator("#view h2")).to_have_text("G1 module0")
+    expect(page.locator("#view h2")).to_have_text("G1 module1")
     expect(page.locator("#methods")).to_contain_text("permuting labels within each donor")
-
-
-def test_enrich(opened):
-    page = opened(gk.enrich(["MCM2", "MCM3", "MCM4", "MCM5", "PCNA"], quiet=True))
-    search(page, "pcna")
-    expect(page.locator("#view tbody tr").first).to_contain_text("PCNA")
+    page = opened(gk.load(Path(__file__).parent / "format2/enrich"))
+    search(page, "a1cf")
+    expect(page.locator("#view tbody tr").first).to_contain_text("A1CF")
 
 
 def test_similar(opened, planted, voted):
@@ -209,8 +150,8 @@ def test_similar(opened, planted, voted):
     expect(page.locator("#view [data-table=seeds]")).to_contain_text(SCRIPT)
 
 
-def test_sweep(opened, planted, modules):
-    page = opened(gk.sweep(planted, sizes=50, repeats=2, annotations=modules, quiet=True))
+def test_sweep(opened):
+    page = opened(gk.load(Path(__file__).parent / "format1/sweep"))
     expect(page.locator("figure")).to_have_count(4)
 
 

@@ -1,47 +1,10 @@
 """Curves of accuracy over thresholds."""
 
-from typing import Any
-
 from matplotlib.axes import Axes
 
-from genekin.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PINK,
-    axes,
-    draw_diagonal,
-    legend,
-    legend_above,
-    line_style,
-    literal,
-)
+from genekin.plots.style import axes, draw_diagonal, legend_above, literal
+from genekin.runs.figure_settings import BLUE, CURVE_AXES, curve_style
 from genekin.runs.run import Run
-
-_AXIS_LABELS = {
-    "recall": "Recall",
-    "precision": "Precision",
-    "ru": "Remaining uncertainty",
-    "mi": "Misinformation",
-}
-# The model's three lines are heavy and the baselines grey. The reference often lies on the model, so it is dashed.
-_METHOD_STYLES: dict[str, dict[str, Any]] = {
-    "model": {"color": BLUE, "linewidth": 2.4},
-    "model_expression_only": {"color": GREEN, "linewidth": 1.8, "label": "model, expression alone"},
-    "model_reference_only": {
-        "color": ORANGE,
-        "linewidth": 1.5,
-        "linestyle": "--",
-        "label": "model, reference alone",
-        "zorder": 20,
-    },
-    "vote": {"color": PINK},
-    "term_frequency": {"color": INK, "linewidth": 1, "linestyle": ":"},
-    "expression_level": {"color": GREY, "linewidth": 1, "linestyle": "--"},
-    "shuffled": {"color": GREY, "linewidth": 1, "linestyle": "-"},
-}
 
 
 def precision_recall(result: Run, *, ax: Axes | None = None) -> Axes:
@@ -61,7 +24,7 @@ def calibration(result: Run, *, ax: Axes | None = None) -> Axes:
     draw_diagonal(ax, label="perfect")
     ax.plot(bands["predicted"], bands["observed"], "o-", color=BLUE, label="model")
     ax.set(xlabel="Predicted probability", ylabel="Share that is true", xlim=(0, 1), ylim=(0, 1))
-    legend(ax, loc="upper left")
+    legend_above(ax, columns=2)
     return ax
 
 
@@ -69,16 +32,14 @@ def _curves(result: Run, ax: Axes, *, x: str, y: str) -> Axes:
     """Draw one column of the run's curves against another, with a line for each series."""
     series = list(result.table("curves").groupby("series", sort=False, observed=True))
     for number, (name, curve) in enumerate(series):
-        # The first series matters most, so it is drawn over the others.
+        style = curve_style(result.command, str(name), number)
+        # The first series matters most, so it is drawn over the others. Broken lines hide nothing, and lie on top.
         layer = 2 + len(series) - number
-        style = {"label": literal(name), "linewidth": 1.4, "zorder": layer, **line_style(number)}
-        if result.command == "predict":
-            style |= _METHOD_STYLES.get(str(name), {})
+        if style["linestyle"] != "-":
+            layer += len(series)
+        style |= {"label": literal(style["label"]), "zorder": layer}
         ax.plot(curve[x], curve[y], **style)
-    ax.set(xlabel=_AXIS_LABELS[x], ylabel=_AXIS_LABELS[y], xlim=(0, 1), ylim=(0, 1.02))
-    if result.command == "predict":
-        # Between them, the model and its baselines cross every corner.
-        legend_above(ax, columns=2)
-    else:
-        legend(ax, loc="upper right")
+    ax.set(xlabel=CURVE_AXES[x], ylabel=CURVE_AXES[y], xlim=(0, 1), ylim=(0, 1.02))
+    # Between them, the curves may cross every corner.
+    legend_above(ax, columns=2)
     return ax

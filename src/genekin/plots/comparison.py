@@ -4,13 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
 
 from genekin.core.errors import InputError
 from genekin.plots.style import (
-    BLUE,
-    GREY,
-    INK,
-    LIGHT,
+    SMALL_TEXT,
     Size,
     axes,
     label_columns,
@@ -21,11 +19,12 @@ from genekin.plots.style import (
     pale,
     square_edges,
 )
+from genekin.runs.figure_settings import BLUE, GREY, INK, LIGHT
 from genekin.runs.lookup import compared_groups, find_term, term_name
 from genekin.runs.run import Run
 
-_GENE_MEASURES = {"auprc": "AUPRC of a gene", "recalled_terms": "Recalled terms per gene"}
-_TERM_MEASURES = {"auroc": "AUROC of a term", "recalled_genes": "Recalled genes per term"}
+GENE_MEASURES = {"auprc": "AUPRC of a gene", "recalled_terms": "Recalled terms per gene"}
+TERM_MEASURES = {"auroc": "AUROC of a term", "recalled_genes": "Recalled genes per term"}
 # With more groups than this, the squares of the overlap are too small to hold their numbers.
 _MOST_GROUPS_WITH_NUMBERS = 6
 _NOT_EVALUATED = "No group was evaluated"
@@ -33,7 +32,7 @@ _NOT_EVALUATED = "No group was evaluated"
 
 def per_gene(result: Run, measure: str = "recalled_terms", *, ax: Axes | None = None) -> Axes:
     """Each group's spread over genes, of 'recalled_terms' or 'auprc'."""
-    return _boxes(result.table("gene_accuracy"), measure, _GENE_MEASURES, ax)
+    return _boxes(result.table("gene_accuracy"), measure, GENE_MEASURES, ax)
 
 
 def per_term(result: Run, measure: str = "auroc", *, ax: Axes | None = None) -> Axes:
@@ -42,7 +41,7 @@ def per_term(result: Run, measure: str = "auroc", *, ax: Axes | None = None) -> 
     if measure == "recalled_genes":
         recalled_by_some_group = table.groupby("term", observed=True)[measure].transform("max") > 0
         table = table[recalled_by_some_group]
-    return _boxes(table, measure, _TERM_MEASURES, ax)
+    return _boxes(table, measure, TERM_MEASURES, ax)
 
 
 def specificity(result: Run, *, ax: Axes | None = None) -> Axes:
@@ -110,8 +109,10 @@ def recalled_genes(result: Run, term: str, *, most: int = 60, ax: Axes | None = 
         linewidth=0.4,
     )
     label_rows(ax, [f"{group[:16]} ({count:,})" for group, count in grid.sum().items()], longest=30)
-    ax.set_xticks(range(len(shown)), [literal(gene, longest=12) for gene in shown.index], rotation=90, size=6.5)
+    ax.set_xticks(range(len(shown)), [literal(gene, longest=12) for gene in shown.index], rotation=90, size=SMALL_TEXT)
     ax.set_title(f"{name}: {len(shown)} of {len(grid):,} recalled genes", loc="left", size=9)
+    keys = [Patch(color=BLUE, label="recalled"), Patch(color=LIGHT, label="not recalled")]
+    legend_above(ax, columns=2, handles=keys)
     return ax
 
 

@@ -7,19 +7,8 @@ from matplotlib.axes import Axes
 from genekin.core.errors import InputError, listing
 from genekin.core.stats import FDR
 from genekin.core.wording import cells_word
-from genekin.plots.style import (
-    BLUE,
-    GREY,
-    INK,
-    LIGHT,
-    ORANGE,
-    Size,
-    axes,
-    label_rows,
-    legend_above,
-    literal,
-    nothing_to_show,
-)
+from genekin.plots.style import SMALL_TEXT, Size, axes, label_rows, legend_above, literal, nothing_to_show
+from genekin.runs.figure_settings import BLUE, GREY, INK, LIGHT, ORANGE
 from genekin.runs.run import Run
 
 # A label's dots lie this far above or below the middle of their row.
@@ -99,7 +88,7 @@ def _mark_q(ax: Axes, q_values: pd.Series) -> None:
             f"q = {q:.2g}",
             transform=ax.get_yaxis_transform(),
             va="center",
-            size=7.5,
+            size=SMALL_TEXT,
             color=INK if is_clear else GREY,
             weight="bold" if is_clear else "normal",
         )

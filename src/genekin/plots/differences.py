@@ -6,20 +6,9 @@ from matplotlib.axes import Axes
 
 from genekin.core.errors import InputError, listing
 from genekin.core.stats import FDR
-from genekin.plots.style import (
-    BLUE,
-    GREY,
-    LIGHT,
-    ORANGE,
-    Size,
-    axes,
-    label_rows,
-    legend,
-    legend_above,
-    literal,
-    nothing_to_show,
-)
+from genekin.plots.style import Size, axes, label_rows, legend_above, literal, nothing_to_show
 from genekin.runs.comparison import find_target, target_column, target_name
+from genekin.runs.figure_settings import BLUE, GREY, LIGHT, ORANGE
 from genekin.runs.lookup import find_gene
 from genekin.runs.run import Run
 
@@ -46,7 +35,7 @@ def volcano(result: Run, *, ax: Axes | None = None) -> Axes:
         label = f"q ≤ {FDR}" if is_significant else "other pairs"
         ax.plot(own["effect"], own["height"], ".", markersize=3, rasterized=True, color=colour, label=label)
     ax.set(xlabel=_effect_label(pairs), ylabel="-log10 p")
-    legend(ax, loc="upper center", markerscale=3)
+    legend_above(ax, columns=2, markerscale=3)
     return ax
 
 

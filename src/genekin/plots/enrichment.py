@@ -5,12 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from genekin.core.stats import FDR
-from genekin.plots.style import PALETTE, Size, axes, label_rows, legend, legend_above, literal, nothing_to_show
+from genekin.plots.style import Size, axes, label_rows, legend, legend_above, literal, nothing_to_show
 from genekin.runs.enrichment import representatives
+from genekin.runs.figure_settings import PALETTE, TOP_SETS
 from genekin.runs.run import Run
-
-# How many sets are drawn by default.
-TOP_SETS = 20
 
 _NOTHING = f"No gene set is enriched at {FDR:.0%} FDR"
 # The area of the largest bubble, in square points.
@@ -23,7 +21,7 @@ _FEWEST_ROWS = 6
 
 def bubbles(result: Run, group: str | None = None, *, top: int = TOP_SETS, ax: Axes | None = None) -> Axes:
     """The most enriched sets: fold enrichment, overlap and q. Of several groups or lists, one or the first."""
-    rows = _enriched(result, group).head(top)
+    rows = enriched_sets(result, group).head(top)
     ax = axes(ax, Size(width=7, height=1.6 + _height_of(rows)))
     if rows.empty:
         return nothing_to_show(ax, _NOTHING)
@@ -47,11 +45,7 @@ def bubbles(result: Run, group: str | None = None, *, top: int = TOP_SETS, ax: A
 
 def pathways(result: Run, group: str | None = None, *, top: int = TOP_SETS, ax: Axes | None = None) -> Axes:
     """The enriched pathways' numbers of genes, by category. GO terms are drawn only if there is no pathway."""
-    rows = _enriched(result, group)
-    is_pathway = rows["source"] != "GO"
-    if is_pathway.any():
-        rows = rows[is_pathway]
-    rows = rows.head(top)
+    rows = enriched_pathways(result, group).head(top)
     ax = axes(ax, Size(width=7, height=1.9 + _height_of(rows)))
     if rows.empty:
         return nothing_to_show(ax, _NOTHING)
@@ -66,13 +60,20 @@ def pathways(result: Run, group: str | None = None, *, top: int = TOP_SETS, ax: 
     return ax
 
 
-def _enriched(result: Run, group: str | None) -> pd.DataFrame:
+def enriched_sets(result: Run, group: str | None) -> pd.DataFrame:
     """The significant sets that are not redundant. Of several groups, those of the given one or else the first."""
     rows = representatives(result.table("enrichment"))
     rows = rows[rows["q"] <= FDR]
     if "group" in rows and len(rows):
         rows = rows[rows["group"] == (group or rows["group"].iloc[0])]
     return rows
+
+
+def enriched_pathways(result: Run, group: str | None) -> pd.DataFrame:
+    """Those of the enriched sets that are not GO terms or, if there are none, the GO terms."""
+    rows = enriched_sets(result, group)
+    is_pathway = rows["source"] != "GO"
+    return rows[is_pathway] if is_pathway.any() else rows
 
 
 def _height_of(rows: pd.DataFrame) -> float:

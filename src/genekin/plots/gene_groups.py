@@ -10,17 +10,16 @@ from genekin.core.errors import InputError
 from genekin.core.wording import cells_word
 from genekin.knowledge.gene_lists import read_symbols
 from genekin.plots.style import (
-    BLUE,
-    ORANGE,
     Size,
     axes,
     draw_diagonal,
     label_columns,
     label_rows,
-    legend,
+    legend_above,
     nothing_to_show,
     square_edges,
 )
+from genekin.runs.figure_settings import BLUE, ORANGE
 from genekin.runs.run import Run
 
 # How many groups the heat map has by default.
@@ -86,7 +85,7 @@ def roc(result: Run, reference: Any = None, *, ax: Axes | None = None) -> Axes:
     _draw_roc(ax, genes["mean"], in_reference, name="mean expression", colour=ORANGE)
     draw_diagonal(ax)
     ax.set(xlabel="False positive rate", ylabel="True positive rate", xlim=(0, 1), ylim=(0, 1))
-    legend(ax, loc="lower right")
+    legend_above(ax, columns=1)
     return ax
 
 

@@ -12,11 +12,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patheffects import withStroke
 
 from genekin.core.errors import InputError, listing
-from genekin.plots.cell_type_names import name_places
 from genekin.plots.style import (
-    BLUE,
-    GREY,
-    INK,
     Size,
     axes,
     label_rows,
@@ -26,16 +22,19 @@ from genekin.plots.style import (
     square_edges,
 )
 from genekin.runs import programs as tables
+from genekin.runs.cell_type_names import name_places
+from genekin.runs.figure_settings import (
+    BLUE,
+    CELL_COLOURS,
+    CELL_QUANTILES,
+    GREY,
+    HEAT_COLOURS,
+    HIGHEST_HEAT,
+    INK,
+    TOP_GENES,
+)
 from genekin.runs.run import Run
 
-TOP_GENES = 20
-# Colours at even steps: of a heat map from low through zero to high, and of cells from low to high.
-HEAT_COLOURS = ("#2166AC", "#92C5DE", "#F7F7F7", "#F4A582", "#B2182B")
-CELL_COLOURS = ("#DDE1E6", "#FDBB84", "#E34A33", "#7F0000")
-# A heat map's colours end at this many standard deviations at most, since a rare cell type can lie ten away.
-HIGHEST_HEAT = 3
-# The cells' colours run between these quantiles, so that a few extreme cells do not make all the others pale.
-CELL_QUANTILES = (0.05, 0.998)
 # A program's id and name are cut to this many characters.
 LONGEST_NAME = 44
 NO_PROGRAM = "This run found no program."

@@ -7,15 +7,18 @@ from matplotlib.axes import Axes
 from genekin.core.errors import InputError, listing
 from genekin.core.stats import FDR
 from genekin.plots.gene_programs import LONGEST_NAME, NO_PROGRAM, program_title, set_program_title
-from genekin.plots.style import BLUE, GREY, Size, axes, label_columns, label_rows, legend, literal, nothing_to_show
+from genekin.plots.style import (
+    Size,
+    axes,
+    label_columns,
+    label_rows,
+    legend,
+    literal,
+    nothing_to_show,
+)
 from genekin.runs import programs as tables
+from genekin.runs.figure_settings import BLUE, DOTS_WIDTH, GREY, INTERVAL_ERRORS, TOP_DIFFERENCES
 from genekin.runs.run import Run
-
-TOP_DIFFERENCES = 20
-# An effect's interval reaches this many standard errors to either side.
-INTERVAL_ERRORS = 2
-# A label's dots are spread over this share of its column.
-DOTS_WIDTH = 0.4
 
 _NOT_TESTED = "Nothing could be tested."
 # Up to this many labels fit under the axis without a slant, if none has more characters than this.

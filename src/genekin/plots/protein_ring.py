@@ -8,14 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from genekin.core.errors import InputError, listing
-from genekin.plots.style import BLUE, GREY, INK, Size, axes, literal, pale
+from genekin.plots.style import SMALL_TEXT, Size, axes, literal, pale
+from genekin.runs.figure_settings import BLUE, GREY, INK, MOST_RING_GENES
 from genekin.runs.run import Run
 
 if TYPE_CHECKING:
     import networkx as nx
 
-# More names than this do not fit around the ring.
-_MOST_GENES = 40
 # The ring has radius 1. Names begin just outside it, and the plot reaches far enough to hold them.
 _NAME_RADIUS = 1.09
 _PLOT_RADIUS = 1.55
@@ -57,7 +56,7 @@ def group_network(result: Run, group: str | None = None, *, ax: Axes | None = No
 def _genes_to_draw(genes: pd.DataFrame) -> pd.DataFrame:
     """Genes with an edge come before those without, and then those of higher score."""
     genes = genes.assign(linked=genes["partners"] > 0)
-    return genes.sort_values(["linked", "score"], ascending=False).head(_MOST_GENES).set_index("gene")
+    return genes.sort_values(["linked", "score"], ascending=False).head(MOST_RING_GENES).set_index("gene")
 
 
 def _ring_order(graph: "nx.Graph", genes: pd.Index) -> list[str]:
@@ -86,6 +85,6 @@ def _write_name(ax: Axes, gene: str, angle: float) -> None:
         rotation_mode="anchor",
         ha="right" if is_on_left else "left",
         va="center",
-        size=7,
+        size=SMALL_TEXT,
         color=INK,
     )

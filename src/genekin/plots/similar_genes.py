@@ -5,16 +5,8 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
-from genekin.plots.style import (
-    BLUE,
-    GREY,
-    Size,
-    axes,
-    label_rows,
-    legend_above,
-    nothing_to_show,
-    series_colour,
-)
+from genekin.plots.style import Size, axes, label_rows, legend_above, nothing_to_show
+from genekin.runs.figure_settings import BLUE, GREY, series_colour
 from genekin.runs.run import Run
 from genekin.runs.similar import KINDS, RECOVERED_SHARE, query_row
 

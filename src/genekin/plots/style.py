@@ -1,4 +1,4 @@
-"""What all figures share: colours, sizes, labels and legends."""
+"""What all figures share: sizes, labels and legends."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -7,30 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
-# Okabe and Ito's palette, which stays distinct under colour blindness.
-BLUE = "#0072B2"
-ORANGE = "#E69F00"
-GREEN = "#009E73"
-PINK = "#CC79A7"
-SKY = "#56B4E9"
-RED = "#D55E00"
-YELLOW = "#F0E442"
-# Neutral colours, for baselines, backgrounds and text.
-GREY = "#8A8F98"
-LIGHT = "#E4E7EB"
-INK = "#1F2933"
-PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
+from genekin.runs.figure_settings import GREY
 
 # A figure that is given this label lets the plot on it choose its size. Any other figure keeps the size that it has.
 FIT = "fit to content"
 
-_DASHES = ("-", "--", ":", "-.")
 # A pale colour is this much white, and the rest is the colour itself.
 _WHITE_IN_PALE = 0.78
-# A legend with this many entries gets smaller letters.
-_CROWDED_LEGEND = 9
-# A legend gets one more column for each so many entries.
-_ENTRIES_PER_COLUMN = 10
+# The size of labels and keys, in points. On a screen that is a little over 10 pixels.
+SMALL_TEXT = 8
 
 
 class Size(NamedTuple):
@@ -55,17 +40,6 @@ def axes(ax: Axes | None, size: Size = _DEFAULT_SIZE) -> Axes:
     return ax
 
 
-def series_colour(number: int) -> str:
-    """The colour of the series with this number. Colours repeat once the palette is used up."""
-    return PALETTE[number % len(PALETTE)]
-
-
-def line_style(number: int) -> dict[str, Any]:
-    """The colour and dashes of a series. The dashes change each time that the colours repeat."""
-    round_of_colours = number // len(PALETTE)
-    return {"color": series_colour(number), "linestyle": _DASHES[round_of_colours % len(_DASHES)]}
-
-
 def pale(colour: str) -> str:
     """The colour mixed with white, to fill a shape that has the colour as its outline."""
     red, green, blue = (_WHITE_IN_PALE + (1 - _WHITE_IN_PALE) * channel for channel in to_rgb(colour))
@@ -85,19 +59,13 @@ def literal(text: object, longest: int = 48) -> str:
 
 
 def legend(ax: Axes, **options: Any) -> None:
-    """Add a legend that stays readable when it has many entries. The options are matplotlib's."""
-    _, labels = ax.get_legend_handles_labels()
-    defaults = {
-        "frameon": False,
-        "fontsize": 8 if len(labels) < _CROWDED_LEGEND else 6.5,
-        "ncols": 1 + len(labels) // _ENTRIES_PER_COLUMN,
-    }
-    ax.legend(**(defaults | options))
+    """Add a legend without a frame. The options are matplotlib's."""
+    ax.legend(**({"frameon": False, "fontsize": SMALL_TEXT} | options))
 
 
-def legend_above(ax: Axes, columns: int) -> None:
+def legend_above(ax: Axes, columns: int, **options: Any) -> None:
     """Add a legend above the top right corner, where it covers no data."""
-    legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0)
+    legend(ax, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0, **options)
 
 
 def nothing_to_show(ax: Axes, reason: str) -> Axes:
@@ -110,14 +78,14 @@ def nothing_to_show(ax: Axes, reason: str) -> Axes:
 def label_rows(ax: Axes, names: Iterable[object], longest: int = 18) -> None:
     """Name the rows 0, 1, ... from the top down."""
     labels = [literal(name, longest) for name in names]
-    ax.set_yticks(range(len(labels)), labels, size=8)
+    ax.set_yticks(range(len(labels)), labels, size=SMALL_TEXT)
     ax.set_ylim(len(labels) - 0.5, -0.5)
 
 
 def label_columns(ax: Axes, names: Iterable[object]) -> None:
     """Name the columns 0, 1, ... from the left, at a slant so that long names fit."""
     labels = [literal(name, longest=18) for name in names]
-    ax.set_xticks(range(len(labels)), labels, rotation=60, ha="right", size=8)
+    ax.set_xticks(range(len(labels)), labels, rotation=60, ha="right", size=SMALL_TEXT)
 
 
 def square_edges(count: int) -> list[float]:

@@ -6,11 +6,14 @@ from matplotlib.axes import Axes
 
 from genekin.core.errors import InputError, listing
 from genekin.core.wording import cells_word
-from genekin.plots.style import GREY, Size, axes, label_rows, legend, line_style, literal, series_colour
+from genekin.plots.style import SMALL_TEXT, Size, axes, label_rows, legend_above, literal
+from genekin.runs.figure_settings import GREY, line_style, series_colour
 from genekin.runs.run import Run
 from genekin.runs.sweeps import ENOUGH_AUROC, best_baseline, method_rows
 
-_AXIS_LABELS = {
+# Two sizes are both written under the axis only if this share of its length lies between them.
+_LEAST_GAP = 0.05
+AXIS_LABELS = {
     "auroc": "AUROC",
     "fmax": "Fmax",
     "smin": "Smin",
@@ -27,10 +30,9 @@ def by_cells(result: Run, metric: str = "auroc", *, ax: Axes | None = None) -> A
         ax.plot(own["cells"], own[metric], ".", color=series_colour(number), alpha=0.4)
         ax.plot(own.groupby("cells")[metric].mean(), label=literal(dataset, longest=30), **line_style(number))
     _draw_baselines(ax, table, metric)
-    ax.set(xscale="log", xlabel=cells_word(result.assay).capitalize(), ylabel=_AXIS_LABELS[metric])
-    ax.xaxis.set_major_formatter("{x:,.0f}")
-    ax.xaxis.set_minor_formatter("")
-    legend(ax)
+    ax.set(xscale="log", xlabel=cells_word(result.assay).capitalize(), ylabel=AXIS_LABELS[metric])
+    _mark_sizes(ax, method_rows(table)["cells"])
+    legend_above(ax, columns=2)
     return ax
 
 
@@ -48,16 +50,29 @@ def by_network(result: Run, metric: str = "auroc", *, ax: Axes | None = None) ->
     ax.axhline(first_baseline_row - 0.5, color=GREY, linewidth=0.8)
     ax.grid(axis="y", alpha=0.3)
     label_rows(ax, by_dataset.index, longest=24)
-    ax.set(xlabel=_AXIS_LABELS[metric])
+    ax.set(xlabel=AXIS_LABELS[metric])
     if len(by_dataset.columns) > 1:
-        legend(ax)
+        legend_above(ax, columns=2)
     return ax
 
 
 def _sweep_table(result: Run, metric: str) -> pd.DataFrame:
-    if metric not in _AXIS_LABELS:
-        raise InputError(f"There is no metric {metric!r}. Choose from {listing(_AXIS_LABELS)}.")
+    if metric not in AXIS_LABELS:
+        raise InputError(f"There is no metric {metric!r}. Choose from {listing(AXIS_LABELS)}.")
     return result.table("sweep")
+
+
+def _mark_sizes(ax: Axes, cells: pd.Series) -> None:
+    """Put a tick at each tested size. Of two that would be written over each other, the larger is written."""
+    sizes = np.unique(cells)
+    least_gap = _LEAST_GAP * np.log(sizes[-1] / sizes[0])
+    written = [sizes[-1]]
+    for size in sizes[-2::-1]:
+        if np.log(written[-1] / size) >= least_gap:
+            written.append(size)
+    labels = [f"{size:,}" if size in written else "" for size in sizes]
+    ax.set_xticks(sizes, labels, rotation=90, size=SMALL_TEXT)
+    ax.set_xticks([], minor=True)
 
 
 def _draw_baselines(ax: Axes, table: pd.DataFrame, metric: str) -> None:

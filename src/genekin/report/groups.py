@@ -7,22 +7,40 @@ from genekin.core.stats import FDR
 from genekin.core.wording import cells_word
 from genekin.plots.gene_groups import TOP_GROUPS
 from genekin.plots.style import Size
-from genekin.report.enrich import enrichment_section, enrichment_sentence
+from genekin.report.drawn_figure import Figure, Margins
+from genekin.report.enriched_sets import ENRICHMENT_SETTINGS, enrichment_section
 from genekin.report.methods.design import design_sentences, replicates_of, unlabelled_sentences
-from genekin.report.parts import Figure, Margins, Page, Section, Table
+from genekin.report.methods.knowledge import enrichment_sentence
+from genekin.report.methods.phrases import some_of
+from genekin.report.parts import Page, Section, Table
+from genekin.report.programs import led_by
+from genekin.runs.figure_settings import MOST_RING_GENES
 from genekin.runs.run import Run
 from genekin.runs.steps import CheckComposition, Design, Grouping, SelectGroups
 
-# How many of the first groups have their protein edges drawn.
-_NETWORKS_SHOWN = 2
+_ENRICHMENT_SCOPE = (
+    f"Sets with q ≤ {FDR} are listed, of selected groups or, where none can be selected, of the first few."
+)
+# What each measure of stability counts.
+_STABILITY_TITLES = {
+    "genes": "Genes found",
+    "precision": "Precision against the whole",
+    "recall": "Recall of the whole",
+}
 
 
 def page(run: Run) -> Page:
     """The ranked groups, their enrichment, their genes and, if it was measured, their stability."""
-    sections = [_gene_groups(run), enrichment_section(run), _genes(run)]
+    sections = [_gene_groups(run), enrichment_section(run, _ENRICHMENT_SCOPE), _genes(run)]
     if "stability" in run.tables:
         sections.append(_stability(run))
-    return Page(title="Differential gene groups", sections=sections, methods=_methods(run), view_tables=["edges"])
+    return Page(
+        title="Differential gene groups",
+        sections=sections,
+        methods=_methods(run),
+        view_tables=["edges", "activity"],
+        view_settings={"enrichment": ENRICHMENT_SETTINGS, "ring_genes": MOST_RING_GENES},
+    )
 
 
 def _gene_groups(run: Run) -> Section:
@@ -32,18 +50,21 @@ def _gene_groups(run: Run) -> Section:
     if labels > 1:
         activity = Figure(
             name="activity",
-            caption="Activity of the first groups.",
+            title="Activity of gene groups, by label",
+            caption=f"{some_of(TOP_GROUPS, (groups['edges'] > 0).sum(), 'groups with an edge')}.",
             draw=partial(plots.activity, run),
             size=Size(width=4.7 + 0.25 * labels, height=1.5 + 0.2 * min(len(groups), TOP_GROUPS)),
             margins=Margins(left=3.0, bottom=1.1, right=0.8, top=0.1),
         )
         figures.append(activity)
-    figures += [_network_figure(run, group) for group in groups["group"].head(_NETWORKS_SHOWN)]
+    # A caution must be in sight on the narrowest screen.
+    leading = [column for column in ("group", "name", "caution", "selected", "highest_in", "fold") if column in groups]
     return Section(
         title="Gene groups",
         text=_how_to_read(run),
-        tables=[Table("groups", groups)],
+        tables=[Table("groups", led_by(groups, leading))],
         figures=figures,
+        drawing="networks",
     )
 
 
@@ -60,21 +81,18 @@ def _how_to_read(run: Run) -> str:
     return " ".join(sentences)
 
 
-def _network_figure(run: Run, group: str) -> Figure:
-    return Figure(
-        name=f"network_{group}",
-        caption="Larger genes score higher; pale ones have no edge in the group.",
-        draw=partial(plots.group_network, run, group),
-        size=Size(width=3.4, height=3.8),
-        margins=Margins(left=0, bottom=0, right=0, top=0.45),
-    )
-
-
 def _genes(run: Run) -> Section:
     genes = run.tables["genes"]
     figures = []
     if "reference" in genes:
-        figures.append(Figure(name="roc", caption="Against your reference list.", draw=partial(plots.roc, run)))
+        figures.append(
+            Figure(
+                name="roc",
+                title="Scores against your reference list",
+                draw=partial(plots.roc, run),
+                margins=Margins(top=0.5),
+            )
+        )
     return Section(
         title="Genes", text="A higher score is more differential.", tables=[Table("genes", genes)], figures=figures
     )
@@ -84,11 +102,12 @@ def _stability(run: Run) -> Section:
     figures = [
         Figure(
             name=f"stability_{measure}",
+            title=title,
             draw=partial(plots.stability, run, measure),
             size=Size(width=3.4, height=3),
             margins=Margins(left=0.8),
         )
-        for measure in ("genes", "precision", "recall")
+        for measure, title in _STABILITY_TITLES.items()
     ]
     text = f"What random shares of the {cells_word(run.assay)} find, against what all of them find."
     return Section(title="Stability", text=text, figures=figures)

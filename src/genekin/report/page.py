@@ -9,15 +9,19 @@ from pathlib import Path
 
 import jinja2
 
-from genekin.core.wording import cells_word
+from genekin.report.facts import header_facts, notable_options
 from genekin.report.methods import methods_paragraph, references_in
 from genekin.report.parts import Page
 from genekin.report.payload import pack
+from genekin.runs.lookup import every_gene_name
 from genekin.runs.run import Run
 
 _ASSETS = Path(__file__).parent / "assets"
 # The scripts of every page, each after those that it uses. A command's views follow them, and then main.js.
-_SCRIPTS = ("data.js", "dom.js", "rows.js", "drawings.js", "go_graph.js", "view_parts.js", "table.js", "search.js")
+_SCRIPTS = (
+    "data.js", "dom.js", "rows.js", "filters.js", "table.js", "drawings.js", "charts.js", "figure.js", "rings.js",
+    "go_graph.js", "view_parts.js", "term_parts.js", "search.js", "history.js",
+)  # fmt: skip
 
 
 def page_of(run: Run) -> Page:
@@ -36,6 +40,8 @@ def render(run: Run) -> str:
     scripts = [_ASSETS / name for name in (*_SCRIPTS, *page.scripts)]
     if views.exists():
         scripts.append(views)
+        if "named_genes" not in tables:
+            tables["named_genes"] = every_gene_name(run)
     scripts.append(_ASSETS / "main.js")
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS), autoescape=True, trim_blocks=True, lstrip_blocks=True
@@ -43,7 +49,9 @@ def render(run: Run) -> str:
     return environment.get_template("page.html").render(
         run=run,
         page=page,
-        cells_word=cells_word(run.assay),
+        facts=header_facts(run),
+        options=notable_options(run),
+        settings=page.view_settings | {"absent_gene": page.absent_gene},
         has_views=views.exists(),
         methods=methods,
         references=references_in(methods),

@@ -1,27 +1,20 @@
 """The page of a `predict` run."""
 
-from dataclasses import replace
-from functools import partial
-
 import pandas as pd
 
-from genekin import plots
-from genekin.plots.go_graph import STATUS_COLOURS
-from genekin.plots.style import Size
+from genekin.report.curves import curve_settings
 from genekin.report.methods.prediction import judged_terms, prediction_sentences
 from genekin.report.methods.programs import summary_sentences
-from genekin.report.parts import Figure, Margins, Page, Section, Table, curve_figures
+from genekin.report.parts import Page, Section, Table
 from genekin.report.programs import programs_section
 from genekin.runs import predictions as words
+from genekin.runs.figure_settings import STATUS_COLOURS
 from genekin.runs.gene_notes import gene_notes
 from genekin.runs.lookup import named_genes
 from genekin.runs.run import Run
 
 # The candidates are many, so their probabilities are packed as whole numbers of so many steps. The page shows no more.
 _PROBABILITY_STEPS = 1000
-# The curves have their legend above them.
-_FIGURE_SIZE = Size(width=4, height=3.8)
-_FIGURE_MARGINS = Margins(top=0.8)
 # Programs are sought in more genes than functions are predicted for.
 _ONLY_IN_PROGRAMS = "The filters kept it for finding programs, but not for predicting functions."
 
@@ -33,11 +26,13 @@ def page(run: Run) -> Page:
         sections.insert(1, programs_section(run))
     if "hits" in run.tables:
         sections.insert(0, _hits(run))
+    # Only the model gives probabilities, and so has a calibration.
+    calibration = ["calibration"] if "calibration" in run.details else []
     return Page(
         title="Predicted functions",
         sections=sections,
         methods=[*prediction_sentences(run), *summary_sentences(run)],
-        view_tables=["genes", "neighbours", "support", "parents", "annotations"],
+        view_tables=["genes", "neighbours", "support", "parents", "annotations", "curves", *calibration],
         made_tables=_made_tables(run),
         view_settings={
             "judged_terms": judged_terms(run),
@@ -47,8 +42,10 @@ def page(run: Run) -> Page:
             "not_known": words.NOT_KNOWN,
             "status_colours": STATUS_COLOURS,
             "probability_steps": _PROBABILITY_STEPS,
+            "curves": curve_settings(run),
         },
-        scripts=["program_parts.js"],
+        scripts=["curves.js", "program_parts.js"],
+        absent_gene="No such gene passed this run's filters. Name it in --genes, and it gets an answer even so.",
     )
 
 
@@ -93,17 +90,11 @@ def _predictions(run: Run) -> Section:
         title="Predictions",
         text="Terms that stand well above their base rate. None uses the gene's own annotations, so a known one is "
         "a check, and the others are hypotheses.",
-        tables=[Table("predictions", run.tables["predictions"])],
+        tables=[Table("predictions", run.tables["predictions"], empty="No function is likely enough to list.")],
     )
 
 
 def _accuracy(run: Run) -> Section:
-    figures = curve_figures(run)
-    # Only the model gives probabilities.
-    if "calibration" in run.details:
-        caption = "Do the probabilities hold? On the diagonal, they do."
-        figures.append(Figure(name="calibration", caption=caption, draw=partial(plots.calibration, run)))
-    figures = [replace(figure, size=_FIGURE_SIZE, margins=_FIGURE_MARGINS) for figure in figures]
     metrics = run.tables["metrics"].copy()
     metrics.insert(1, "evidence", [words.METHODS.get(method, "a baseline") for method in metrics["method"]])
     text = (
@@ -116,13 +107,13 @@ def _accuracy(run: Run) -> Section:
         title="Accuracy, beside its baselines",
         text=text,
         tables=[Table("metrics", metrics)],
-        figures=figures,
+        drawing="curves",
     )
 
 
 def _terms(run: Run) -> Section:
     return Section(
         title="Terms",
-        text=f"How well this run predicts each of the {judged_terms(run)}.",
+        text=f"How well this run predicts each of the {judged_terms(run)}. The other terms follow, without a score.",
         tables=[Table("terms", run.tables["terms"].sort_values("auroc", ascending=False))],
     )

@@ -5,19 +5,29 @@ import pandas as pd
 
 from genekin.core.stats import FDR
 from genekin.core.wording import cells_word
-from genekin.plots.cell_type_names import name_places
-from genekin.plots.gene_programs import CELL_COLOURS, CELL_QUANTILES, HEAT_COLOURS, HIGHEST_HEAT, TOP_GENES
-from genekin.plots.program_changes import DOTS_WIDTH, INTERVAL_ERRORS, TOP_DIFFERENCES
-from genekin.report.enrich import enrichment_sentence
 from genekin.report.methods.design import program_test_sentences
+from genekin.report.methods.knowledge import enrichment_sentence
 from genekin.report.methods.programs import finding_sentences
 from genekin.report.parts import Page, Section, Table
 from genekin.runs import programs as facts
+from genekin.runs.cell_type_names import name_places
+from genekin.runs.enrichment import with_redundancy
+from genekin.runs.figure_settings import (
+    CELL_COLOURS,
+    CELL_QUANTILES,
+    DOTS_WIDTH,
+    HEAT_COLOURS,
+    HIGHEST_HEAT,
+    INTERVAL_ERRORS,
+    TOP_DIFFERENCES,
+    TOP_GENES,
+)
 from genekin.runs.run import Run
 
 # A cell's score is packed as a whole number from 0 to this, which is all that a colour can show.
 _COLOUR_STEPS = 63
-_SCRIPTS = ["charts.js", "cell_map.js", "program_parts.js"]
+_SCRIPTS = ["cell_map.js", "program_parts.js"]
+_ABSENT_GENE = "No program lists such a gene: it is in none of them, or it did not pass the filters."
 
 
 def page(run: Run) -> Page:
@@ -26,11 +36,18 @@ def page(run: Run) -> Page:
     title = "Gene programs"
     if run.tables["programs"].empty:
         made_tables = {name: run.tables[name] for name in ("programs", "genes", "enrichment")}
-        return Page(title=title, sections=[], methods=methods, made_tables=made_tables, scripts=_SCRIPTS)
+        return Page(
+            title=title,
+            sections=[],
+            methods=methods,
+            made_tables=made_tables,
+            scripts=_SCRIPTS,
+            absent_gene=_ABSENT_GENE,
+        )
     sections = [programs_section(run)]
     if len(run.tables["activity"]) or "embedding" in run.details:
         sections.append(_activity(run))
-    made_tables = {"genes": facts.program_genes(run)}
+    made_tables = {"genes": facts.program_genes(run), "enrichment": with_redundancy(run.tables["enrichment"])}
     settings: dict[str, object] = {
         "word": cells_word(run.assay),
         "cell_count": len(run.tables["scores"]),
@@ -51,15 +68,16 @@ def page(run: Run) -> Page:
         title=title,
         sections=sections,
         methods=[*methods, enrichment_sentence(run), *program_test_sentences(run)],
-        view_tables=["activity", "enrichment"],
+        view_tables=["activity"],
         made_tables=made_tables,
         view_settings=settings,
         scripts=_SCRIPTS,
+        absent_gene=_ABSENT_GENE,
     )
 
 
 def programs_section(run: Run) -> Section:
-    """The table of programs, which the page of `predict` has too."""
+    """The table of programs, which the pages of `predict` and `compare` have too."""
     table = run.tables["programs"].drop(columns="technical")
     text = (
         "Sets of genes that rise and fall together, the strongest first. Open one for its genes. Stability is the "
@@ -69,17 +87,19 @@ def programs_section(run: Run) -> Section:
         text += " Donors counts those in whose own cells the genes still move together."
     else:
         table = table.drop(columns=["donors", "donors_tested"])
-    table = _led_by(table, ["program", "name", "top_genes", "highest_in", "technical_reason"])
+    table = led_by(table, ["program", "name", "top_genes", "highest_in", "technical_reason"])
     return Section(title="Programs", text=text, tables=[Table("programs", table)])
 
 
-def _led_by(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+def led_by(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """Put these columns first, since a narrow screen shows no others until it is scrolled."""
     return table[[*columns, *table.columns.drop(columns)]]
 
 
 def _activity(run: Run) -> Section:
     text = f"Scores are in standard deviations (SD) from the mean of all {cells_word(run.assay)}."
+    if "embedding" in run.details:
+        text += " The strongest programs are also drawn on the input's own map. Open any other program for its own."
     return Section(title="Activity", text=text, drawing="activity")
 
 
@@ -90,7 +110,7 @@ def _differences(run: Run) -> Section:
     )
     if "differences_by_cell_type" in run.tables:
         text += " A change in one cell type alone can be a discovery, though the effect over all types is small."
-    table = _led_by(_tests_table(run, "differences"), ["program", "name", "effect", "q", "highest_in"])
+    table = led_by(_tests_table(run, "differences"), ["program", "name", "effect", "q", "highest_in"])
     return Section(title="Differences", text=text, tables=[Table("differences", table)], drawing="differences")
 
 

@@ -6,9 +6,10 @@ import pandas as pd
 
 from genekin import plots
 from genekin.plots.similar_genes import NAMED_SEEDS, TOP_CANDIDATES
-from genekin.report.methods.phrases import with_and
+from genekin.report.drawn_figure import row_figure
+from genekin.report.methods.phrases import some_of, with_and
 from genekin.report.methods.prediction import copy_number_sentence
-from genekin.report.parts import Page, Section, Table, row_figure
+from genekin.report.parts import Page, Section, Table
 from genekin.runs.run import Run
 from genekin.runs.similar import KINDS, RECOVERED_SHARE, query_row
 from genekin.runs.steps import Batches, CopyNumber, Similar
@@ -24,16 +25,12 @@ def page(run: Run) -> Page:
     """The candidates, the seeds and the test of each query. Of several queries, the tests come first."""
     sections = [_candidates(run), _seeds(run)]
     sections.insert(0 if _has_several(run) else len(sections), _queries(run))
-    genes = pd.concat([run.tables["seeds"][["gene", "input_name"]], run.table("genes")])
     return Page(
         title="Similar genes",
         sections=sections,
         methods=_methods(run),
-        # The search box finds genes by the first of these tables, and queries as the terms of the second.
-        made_tables={
-            "named_genes": genes.drop_duplicates(),
-            "terms": pd.DataFrame({"term": run.tables["queries"]["query"], "name": run.tables["queries"]["query"]}),
-        },
+        # The search box finds queries as it does gene groups.
+        made_tables={"groups": pd.DataFrame({"group": run.tables["queries"]["query"]})},
     )
 
 
@@ -55,9 +52,12 @@ def _of_query(run: Run) -> str:
 
 
 def _candidates(run: Run) -> Section:
+    query = query_row(run, None)
+    listed = (run.tables["candidates"]["query"] == query["query"]).sum()
     figure = row_figure(
-        name="candidates",
-        caption=f"The first candidates{_of_query(run)}, by their evidence.",
+        name=f"{query['query']}_candidates",
+        title=f"Candidates{_of_query(run)}, by their evidence",
+        caption=f"{some_of(TOP_CANDIDATES, listed, 'listed candidates')}.",
         draw=partial(plots.candidates, run),
         rows=TOP_CANDIDATES,
     )
@@ -72,8 +72,8 @@ def _candidates(run: Run) -> Section:
 
 def _seeds(run: Run) -> Section:
     figure = row_figure(
-        name="seeds",
-        caption=f"Where each seed{_of_query(run)} comes back.",
+        name=f"{query_row(run, None)['query']}_seeds",
+        title=f"Where each seed{_of_query(run)} comes back",
         draw=partial(plots.seeds, run),
         rows=min(query_row(run, None)["seeds"], NAMED_SEEDS),
     )

@@ -4,10 +4,12 @@ from functools import partial
 
 from genekin import plots
 from genekin.core.wording import cells_word
+from genekin.plots.sweeps import AXIS_LABELS
+from genekin.report.drawn_figure import Figure, Margins, row_figure
 from genekin.report.methods.data import shared_genes_sentences
 from genekin.report.methods.phrases import with_and
 from genekin.report.methods.prediction import accuracy_sentence, model_sentences, prediction_sentences, voting_sentences
-from genekin.report.parts import Figure, Margins, Page, Section, Table, row_figure
+from genekin.report.parts import Page, Section, Table
 from genekin.runs.run import Run
 from genekin.runs.steps import Predict
 from genekin.runs.sweeps import method_rows
@@ -34,15 +36,29 @@ def page(run: Run) -> Page:
 
 def _by_network(run: Run) -> Section:
     figures = [
-        row_figure(name=metric, draw=partial(plots.by_network, run, metric), rows=_NETWORK_ROWS) for metric in _METRICS
+        row_figure(
+            name=f"{metric}_by_network",
+            title=f"{AXIS_LABELS[metric]} by network",
+            draw=partial(plots.by_network, run, metric),
+            rows=_NETWORK_ROWS,
+        )
+        for metric in _METRICS
     ]
     return Section(title="Accuracy by network", text="Baselines are below the line.", figures=figures)
 
 
 def _by_cells(run: Run) -> Section:
     word = cells_word(run.assay)
-    margins = Margins(left=0.8, right=0.2)
-    figures = [Figure(name=metric, draw=partial(plots.by_cells, run, metric), margins=margins) for metric in _METRICS]
+    margins = Margins(left=0.8, right=0.2, top=0.45, bottom=0.8)
+    figures = [
+        Figure(
+            name=f"{metric}_by_{word}",
+            title=f"{AXIS_LABELS[metric]} by number of {word}",
+            draw=partial(plots.by_cells, run, metric),
+            margins=margins,
+        )
+        for metric in _METRICS
+    ]
     return Section(
         title=f"Accuracy by number of {word}", text=f"Each point is a random draw of {word}.", figures=figures
     )

@@ -6,3 +6,8 @@ import pandas as pd
 def representatives(table: pd.DataFrame) -> pd.DataFrame:
     """The sets that are not redundant. A redundant set names a stronger one, with much the same genes, in its place."""
     return table[table["representative"] == table["term"]]
+
+
+def with_redundancy(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with a column `redundant`, which is true of all sets but the representatives."""
+    return table.assign(redundant=~table.index.isin(representatives(table).index))

@@ -17,6 +17,13 @@ def named_genes(run: Run) -> pd.DataFrame:
     return pd.concat([genes, hits[["input_name"]].assign(gene=hit_names(hits))], ignore_index=True)
 
 
+def every_gene_name(run: Run) -> pd.DataFrame:
+    """The columns gene and input_name, from every table that has both. A name without a gene stands for itself."""
+    tables = [table for table in (run.tables | run.details).values() if {"gene", "input_name"} <= set(table.columns)]
+    names = pd.concat([table[["gene", "input_name"]].astype(object) for table in tables], ignore_index=True).fillna("")
+    return names.assign(gene=hit_names(names)).drop_duplicates()
+
+
 def find_gene(run: Run, name: str) -> str:
     """Return the run's symbol for a gene that it kept, or for one of its hits.
 

@@ -1,4 +1,4 @@
-// Charts with a title, axes and a key. They keep their size on a narrow screen, and scroll. Lengths are in pixels.
+// Charts with a title, axes and a key. Lengths are in pixels.
 
 const CHART = { row: 16, title: 26, axis: 46, key: 20, edge: 14, plotWidth: 220, plotHeight: 220, keyWidth: 130 };
 // A label is cut to this width, and shows whole under the pointer.
@@ -7,7 +7,10 @@ const NARROWEST_PLOT = 130;
 // The width of the screen that the borders of the page and of a view take.
 const PAGE_MARGINS = 80;
 const LABEL_FONT = "11px sans-serif";
-const TITLE_FONT = "bold 12px sans-serif";
+const TITLE_SIZE = 12;
+const TITLE_FONT = `bold ${TITLE_SIZE}px sans-serif`;
+// A key goes on to another line rather than grow wider than this.
+const KEY_WIDTH = 330;
 // An axis has at most about this many steps.
 const AXIS_STEPS = 5;
 
@@ -37,21 +40,23 @@ function labelAt(place, text, { address, ...attributes } = {}) {
   return address ? svg("a", { href: address }, label) : label;
 }
 
-// The whole drawing, which is made wider if its title needs that.
-function chart(title, { width, height }, ...children) {
-  const size = { width: Math.ceil(Math.max(width, textWidth(title, TITLE_FONT) + CHART.edge)), height };
-  const titleText = textAt({ x: 2, y: 10 }, title, { "text-anchor": "start", "font-size": 12, "font-weight": "bold" });
-  const drawing = canvas(size, titleText, ...children);
-  drawing.style.maxWidth = "none";
-  return drawing;
+// A title is as large in every drawing, whatever units that is drawn in.
+function titleAt(place, title, pixelsPerUnit = 1) {
+  const font = { "font-family": "sans-serif", "font-size": TITLE_SIZE / pixelsPerUnit, "font-weight": "bold", fill: INK };
+  return textAt(place, title, { class: "title", "text-anchor": "start", ...font });
 }
 
-// Maps values to the pixels from `start` to `end`, with a little room beyond the extremes, and has round ticks.
-function scaleOf(values, start, end) {
+// The whole drawing. Text that reaches beyond this size is taken in when the figure is framed.
+function chart(title, size, ...children) {
+  return canvas(size, titleAt({ x: 2, y: 10 }, title), ...children);
+}
+
+// Maps values to the pixels from `start` to `end`, with a share of room beyond the extremes, and has round ticks.
+function scaleOf(values, start, end, roomShare = 0.05) {
   const finite = values.filter(Number.isFinite);
   const least = finite.reduce((a, b) => Math.min(a, b), Infinity);
   const most = finite.reduce((a, b) => Math.max(a, b), -Infinity);
-  const room = 0.05 * (most - least) || 1;
+  const room = most > least ? roomShare * (most - least) : 1;
   const low = least - room;
   const high = most + room;
   const roughStep = (high - low) / AXIS_STEPS;
@@ -85,14 +90,25 @@ function leftAxis({ start, end, ticks, at }, x, title) {
   ];
 }
 
-// A row of coloured dots with their meanings. `meanings` is an object with a text for each colour.
-function dotKey(meanings, y) {
-  let x = 8;
-  return Object.entries(meanings).flatMap(([fill, text]) => {
-    const entry = [svg("circle", { cx: x, cy: y, r: 3.5, fill }), textAt({ x: x + 8, y }, text, { "text-anchor": "start" })];
-    x += textWidth(text) + 28;
-    return entry;
+// A key that begins at the height `top`. Each entry has a text, and a function that draws its sample at a place.
+function keyOf(entries, top) {
+  const place = { x: 0, y: top + 6 };
+  const parts = entries.flatMap(({ text, sample }) => {
+    const width = widestOf([text]) + 34;
+    if (place.x > 0 && place.x + width > KEY_WIDTH) Object.assign(place, { x: 0, y: place.y + CHART.row });
+    const { x, y } = place;
+    place.x += width;
+    return [sample({ x: x + 9, y }), labelAt({ x: x + 21, y }, text, { "text-anchor": "start" })];
   });
+  return { parts: svg("g", { class: "key" }, parts), bottom: entries.length ? place.y + 14 : top };
+}
+
+// The entries of a key of dots. `meanings` is an object with a text for each colour.
+function dotMeanings(meanings) {
+  return Object.entries(meanings).map(([fill, text]) => ({
+    text,
+    sample: ({ x, y }) => svg("circle", { cx: x + 3, cy: y, r: 4, fill, stroke: fill === OPEN ? GREY : "none" }),
+  }));
 }
 
 // The colour at a share from 0 to 1 of the way along some evenly spaced ones.
@@ -124,26 +140,29 @@ function plotWidthBeside(labelsWidth) {
   return Math.min(Math.max(room, NARROWEST_PLOT), CHART.plotWidth);
 }
 
-// A dot for each row. A row has a label, a value and a colour, and may have an address and the `reach` of an interval.
+// Dots in labelled rows. A row has a label and perhaps an address, and is either a dot itself or has several `dots`.
+// A dot has a value and a colour, and may have the `reach` of an interval.
 function dotChart({ title, rows, axisTitle, key = {} }) {
   const left = widestOf(rows.map((row) => row.label)) + 10;
-  const top = CHART.title + (Object.keys(key).length ? CHART.key : 0);
+  const legend = keyOf(dotMeanings(key), CHART.title);
+  const top = legend.bottom;
   const bottom = top + CHART.row * rows.length;
-  const ends = rows.flatMap(({ value, reach }) => [value, value - reach, value + reach]);
+  const dotsOf = (row) => row.dots ?? [row];
+  const ends = rows.flatMap(dotsOf).flatMap(({ value, reach }) => [value, value - reach, value + reach]);
   const scale = scaleOf([0, ...ends], left, left + plotWidthBeside(left));
-  const marks = rows.flatMap(({ label, address, value, reach, colour }, at) => {
+  const marks = rows.flatMap((row, at) => {
     const y = top + CHART.row * (at + 0.5);
     const point = (x) => ({ x: scale.at(x), y });
-    return [
-      labelAt({ x: left - 6, y }, label, { address }),
-      lineOf({ x: left, y }, { x: scale.end, y }, LIGHT),
+    const dots = dotsOf(row).flatMap(({ value, reach, colour }) => [
       Number.isFinite(reach) && lineOf(point(value - reach), point(value + reach), colour, 2),
       Number.isFinite(value) && svg("circle", { cx: scale.at(value), cy: y, r: 3.5, fill: colour }, tooltip(shown(value))),
-    ];
+    ]);
+    const guide = lineOf({ x: left, y }, { x: scale.end, y }, LIGHT);
+    return [labelAt({ x: left - 6, y }, row.label, { address: row.address }), guide, ...dots];
   });
   const zero = lineOf({ x: scale.at(0), y: top }, { x: scale.at(0), y: bottom }, GREY);
   const size = { width: widthWithAxis(left, scale.end, axisTitle), height: bottom + CHART.axis };
-  return chart(title, size, dotKey(key, CHART.title + 6), zero, marks, bottomAxis(scale, bottom, axisTitle));
+  return chart(title, size, legend.parts, zero, marks, bottomAxis(scale, bottom, axisTitle));
 }
 
 // `rows` have a label and an address. `squares` have a row's and a column's number, a value, and may be `marked`.
@@ -151,14 +170,14 @@ function heatMap({ title, rows, columns, squares, key, markMeaning }) {
   const side = CHART.row;
   const left = widestOf(rows.map((row) => row.label)) + 10;
   const colours = colourKey(key, CHART.title + 6);
-  const marks = markMeaning ? dotKey({ [INK]: markMeaning }, CHART.title + CHART.key + 6) : [];
+  const marks = markMeaning ? keyOf(dotMeanings({ [INK]: markMeaning }), CHART.title + CHART.key).parts : [];
   const top = CHART.title + CHART.key * (markMeaning ? 2 : 1) + widestOf(columns) + 10;
   const rowLabels = rows.map(({ label, address }, at) => labelAt({ x: left - 6, y: top + side * (at + 0.5) }, label, { address }));
   const columnLabels = columns.map((label, at) => {
     const place = { x: left + side * (at + 0.5), y: top - 5 };
     return labelAt(place, label, { "text-anchor": "start", ...upright(place) });
   });
-  const grid = svg("g", {});
+  const grid = svg("g", { class: "squares" });
   for (const { row, column, value, marked } of squares) {
     const x = left + side * column;
     const y = top + side * row;

@@ -30,7 +30,7 @@ class Table {
   // The rows in which a column of text has this value.
   where(name, text) {
     const column = this.column(name);
-    const code = column ? column.texts.indexOf(text) : -1;
+    const code = column?.texts?.indexOf(text) ?? -1;
     if (code <= 0) return [];
     const rows = [];
     for (let row = 0; row < this.length; row++) {
@@ -42,6 +42,8 @@ class Table {
   // The rows in which a column of text has any of a set of values.
   whereAny(name, texts) {
     const column = this.column(name);
+    // A column without rows may have been packed as numbers.
+    if (!column?.texts) return [];
     const isWanted = column.texts.map((text) => texts.has(text));
     const rows = [];
     for (let row = 0; row < this.length; row++) {
@@ -72,6 +74,8 @@ function valueAt(column, row) {
   return value;
 }
 
+const allRecords = (table) => table.all().map((row) => table.record(row));
+
 function textColumn(name, texts) {
   return { name, kind: "text", texts: ["", ...texts], values: texts.map((_, row) => row + 1) };
 }
@@ -82,7 +86,7 @@ function tableFrom(name, records, kinds) {
     if (kind === "text") return textColumn(title, records.map((record) => record[title] ?? ""));
     return { name: title, kind, values: records.map((record) => record[title] ?? NaN) };
   });
-  return new Table(name.replace(/\W/g, "_"), columns);
+  return new Table(name, columns);
 }
 
 async function decompress(base64) {

@@ -1,7 +1,5 @@
 // Making elements and files. Text only ever enters the page as text nodes.
 
-// A drawing of more pixels than this takes a whole row of the page.
-const WIDE_FIGURE = 620;
 // How long a file that is being saved stays in memory.
 const SAVE_MILLISECONDS = 60000;
 
@@ -26,6 +24,7 @@ function svg(tag, attributes, ...children) {
 // The address of the view of a gene, a term or a group.
 const addressOf = (kind, name) => `#${kind}=${encodeURIComponent(name)}`;
 const linkTo = (kind, name, text = name) => html("a", { href: addressOf(kind, name) }, text);
+const distinct = (values) => [...new Set(values)];
 const heading = (name) => name.replaceAll("_", " ");
 
 // A value as the page writes it. Fractions get about three digits, and a missing value is empty.
@@ -46,18 +45,9 @@ function saveFile(name, type, content) {
   setTimeout(() => URL.revokeObjectURL(address), SAVE_MILLISECONDS);
 }
 
-// Give a figure the button that saves its drawing.
-function makeSavable(figure) {
-  const drawing = figure.querySelector("svg");
-  const save = () => {
-    saveFile(`${figure.dataset.name}.svg`, "image/svg+xml", new XMLSerializer().serializeToString(drawing));
-  };
-  figure.classList.toggle("wide", drawing.width.baseVal.value > WIDE_FIGURE);
-  figure.querySelector("figcaption").append(html("button", { onclick: save }, "Save SVG"));
-  return figure;
-}
-
-function figureOf(name, caption, drawing) {
-  const scrolling = html("div", { class: "scroll" }, drawing);
-  return makeSavable(html("figure", { "data-name": name }, scrolling, html("figcaption", {}, caption)));
+// The name of a file that is saved from this element. It begins with the subject of the view, or else with the command.
+function fileName(element, name) {
+  const subject = element.closest("[data-subject]").dataset.subject;
+  const whole = name.startsWith(`${subject}_`) ? name : `${subject}_${name}`;
+  return whole.replace(/[^\p{L}\p{N}.-]+/gu, "_");
 }

@@ -1,10 +1,10 @@
 // A gene's terms on the GO graph. The terms are chosen and placed as in plots/go_layout.py. Lengths are in pixels.
 
-const TERM_BOX = { width: 156, height: 44 };
+const TERM_BOX = { width: 168, height: 46 };
 const COLUMN_GAP = 30;
 const ROW_GAP = 8;
 const GRAPH_MARGIN = 2;
-const LINE_HEIGHT = 12;
+const LINE_HEIGHT = 13;
 const MOST_LINES = 3;
 // One line of a name: up to 26 characters that end with a word, or 26 of a word that is longer.
 const NAME_LINE = /\S.{0,25}(?=\s|$)|\S{26}/g;
@@ -88,7 +88,10 @@ function boxLines(name, note) {
   return lines;
 }
 
-function termBox(term, name, corner, { colour, note } = { colour: GREY, note: "" }) {
+// An ancestor's box is open.
+const boxColours = (colour) => ({ fill: pale(colour), stroke: colour === OPEN ? GREY : colour });
+
+function termBox(term, name, corner, { colour, note } = { colour: OPEN, note: "" }) {
   const lines = boxLines(name.trim() || term, note);
   const x = corner.x + TERM_BOX.width / 2;
   const firstY = corner.y + TERM_BOX.height / 2 - (LINE_HEIGHT * (lines.length - 1)) / 2;
@@ -96,7 +99,7 @@ function termBox(term, name, corner, { colour, note } = { colour: GREY, note: ""
     "a",
     { href: addressOf("term", term) },
     svg("title", {}, name),
-    svg("rect", { ...corner, ...TERM_BOX, rx: 5, fill: PALE[colour], stroke: colour }),
+    svg("rect", { ...corner, ...TERM_BOX, rx: 5, ...boxColours(colour) }),
     lines.map((line, at) => textAt({ x, y: firstY + LINE_HEIGHT * at }, line, { "font-size": 10 })),
   );
 }
@@ -108,13 +111,19 @@ function edgeBetween(parentCorner, childCorner) {
   return lineOf(from, to, skipsAColumn ? LONG_EDGE_COLOUR : GREY);
 }
 
-// `marks` maps each of the gene's terms to its colour and a note.
-function goGraph(marks, parentsOf, nameOf) {
+// `marks` maps each of the gene's terms to its colour and a note, and `key` has a text for each colour.
+function goGraph({ title, marks, key, parentsOf, nameOf }) {
   const graph = condensed([...marks.keys()], parentsOf);
+  const colours = new Set([...marks.values()].map(({ colour }) => colour));
+  const meanings = Object.entries(key).filter(([colour]) => colours.has(colour));
+  if (graph.size > marks.size) meanings.push([OPEN, "ancestor"]);
+  const sampleOf = (colour) => ({ x, y }) =>
+    svg("rect", { x: x - 5, y: y - 5, width: 14, height: 10, rx: 2, ...boxColours(colour) });
+  const legend = keyOf(meanings.map(([colour, text]) => ({ text, sample: sampleOf(colour) })), CHART.title);
   const corners = new Map();
   for (const [node, { column, row }] of layout(graph)) {
     const x = GRAPH_MARGIN + column * (TERM_BOX.width + COLUMN_GAP);
-    const y = GRAPH_MARGIN + row * (TERM_BOX.height + ROW_GAP);
+    const y = legend.bottom + row * (TERM_BOX.height + ROW_GAP);
     corners.set(node, { x, y });
   }
   const edges = [];
@@ -125,5 +134,5 @@ function goGraph(marks, parentsOf, nameOf) {
   const allCorners = [...corners.values()];
   const width = Math.max(...allCorners.map(({ x }) => x)) + TERM_BOX.width + GRAPH_MARGIN;
   const height = Math.max(...allCorners.map(({ y }) => y)) + TERM_BOX.height + GRAPH_MARGIN;
-  return canvas({ width, height }, edges, boxes);
+  return chart(title, { width, height }, legend.parts, edges, boxes);
 }

@@ -1,10 +1,10 @@
-// What the pages of `programs` and `predict` both show of a program. `genes` is the table of the programs' genes.
+// What the pages of `programs`, `predict` and `compare` all show of a program. `genes` is the table of the programs' genes.
 
 const programTitle = ({ program, name }) => `${program} ${name}`;
 
 function programFacts(facts) {
   const content = [factsOf(facts, { without: ["program", "name", "top_genes", "technical_reason"] })];
-  if (facts.technical_reason) content.push(html("p", { class: "caution" }, `May be technical: ${facts.technical_reason}.`));
+  if (facts.technical_reason) content.push(caution(`May be technical: ${facts.technical_reason}.`));
   return content;
 }
 

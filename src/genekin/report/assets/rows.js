@@ -1,26 +1,10 @@
-// Filtering, sorting and writing out the rows of a table.
+// Sorting and writing out the rows of a table.
 
-// The rows in which each word of the query occurs in some column of text.
-function matching(columns, rows, query) {
-  const textColumns = columns.filter((column) => column.kind === "text");
-  let kept = rows;
-  for (const word of query.toLowerCase().split(/\s+/).filter(Boolean)) {
-    // Each distinct text is searched once, however many rows have it.
-    const hasWord = textColumns.map((column) => lowerTexts(column).map((text) => text.includes(word)));
-    kept = kept.filter((row) => textColumns.some((column, at) => hasWord[at][column.values[row]]));
-  }
-  return kept;
-}
-
-function lowerTexts(column) {
-  column.lower ??= column.texts.map((text) => text.toLowerCase());
-  return column.lower;
-}
+const alphabetical = new Intl.Collator("en", { numeric: true }).compare;
 
 // The place of each of a column's texts in alphabetical order, where G2 comes before G10. Empty text has none.
 function textRanks(column) {
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  const codes = [...column.texts.keys()].sort((a, b) => compare(column.texts[a], column.texts[b]));
+  const codes = [...column.texts.keys()].sort((a, b) => alphabetical(column.texts[a], column.texts[b]));
   const ranks = [];
   codes.forEach((code, rank) => {
     ranks[code] = column.texts[code] ? rank : NaN;

@@ -1,8 +1,10 @@
 // A table that sorts, filters, turns pages and downloads, on typed columns of any length.
 
 const PAGE_ROWS = 12;
-// A table of up to this many rows is shown whole, without pages or a filter.
+// A table of up to this many rows is shown whole, without pages.
 const SHORT_TABLE_ROWS = 24;
+// A table of more rows than this has filters.
+const UNFILTERED_ROWS = 8;
 // Text of more characters than this may wrap.
 const LONG_TEXT = 28;
 // The columns that list genes, and how many genes of a list are shown.
@@ -16,59 +18,73 @@ function cellOf(table, column, row) {
   const value = valueAt(column, row);
   if (column.kind !== "text" || value === "") return html("td", { class: column.kind }, shown(value));
   if (column.name === "gene") return html("td", {}, linkTo("gene", value));
-  if (column.name === "group" && VIEWS.group) return html("td", {}, linkTo("group", value));
+  if (column.name === "group" && VIEWS.group) return html("td", { class: "label", title: value }, linkTo("group", value));
   if (column.name === "program" && VIEWS.program) return html("td", {}, linkTo("program", value));
   if (["group", "versus"].includes(column.name)) return html("td", { class: "label", title: value }, value);
+  if (column.name === "caution") return html("td", {}, html("mark", {}, value));
   const wrapping = { class: value.length > LONG_TEXT ? "long" : "" };
-  if (column.name === "name" && table.column("term")) {
+  // In a table of programs, the name is the program's own, and its term has a column for its name.
+  if (column.name === "name" && table.column("term") && !table.column("term_name")) {
     return html("td", wrapping, linkTo("term", table.value("term", row), value));
   }
+  if (column.name === "term_name") return html("td", wrapping, linkTo("term", table.value("term", row), value));
   if (column.name === "listed_as") return html("td", wrapping, linkTo("term", table.value("listed_term", row), value));
   if (column.name in LINE_BREAKS) {
     const lines = value.split(LINE_BREAKS[column.name]).map((line) => html("div", {}, line));
     return html("td", { class: value.length > LONG_TEXT ? "lines" : "" }, lines);
   }
-  if (GENE_LISTS.includes(column.name)) return html("td", wrapping, geneLinks(value.split(", ")));
+  if (GENE_LISTS.includes(column.name)) {
+    const genes = value.split(", ");
+    return html("td", genes.length > MOST_LINKED / 2 ? { class: "genes" } : wrapping, geneLinks(genes));
+  }
   return html("td", wrapping, value);
 }
 
-function geneLinks(genes) {
-  const parts = [];
-  for (const gene of genes.slice(0, MOST_LINKED)) {
-    if (parts.length) parts.push(", ");
-    parts.push(linkTo("gene", gene));
-  }
-  if (genes.length > MOST_LINKED) parts.push(` and ${genes.length - MOST_LINKED} more`);
-  return parts;
+// Links to the first genes of a list, and a button that shows the rest.
+function geneLinks(genes, most = MOST_LINKED) {
+  const parts = genes.slice(0, most).flatMap((gene) => [", ", linkTo("gene", gene)]).slice(1);
+  if (genes.length <= most) return parts;
+  const showAll = ({ target }) => target.parentElement.replaceChildren(...geneLinks(genes, genes.length));
+  return [...parts, " ", html("button", { onclick: showAll }, `and ${genes.length - most} more`)];
 }
 
-// The first click on a heading puts the most interesting rows first: small p-values, but large scores.
+// The first click on a heading puts the most interesting rows first.
 function startsAscending(column) {
-  return column.kind === "text" || ["p", "q"].includes(column.name);
+  return column.kind === "text" || isBetterSmall(column);
+}
+
+// Which rows are on the screen, and how many the filters hide.
+function countText({ start, end, kept, all }) {
+  const range = kept ? `${shown(start + 1)}–${shown(end)} of ${shown(kept)}` : "No rows";
+  return kept < all ? `${range}, filtered from ${shown(all)}` : range;
 }
 
 // The element that shows these rows of a table, without the named columns and those that are empty in all the rows.
-function tableOf(table, { rows = table.all(), without = [] } = {}) {
-  const isBlank = (column) => rows.length > 0 && rows.every((row) => shown(valueAt(column, row)) === "");
+// `filters` has the values by which columns are filtered at first. `empty` is said in place of a table without rows.
+function tableOf(table, { rows = table.all(), without = [], filters = {}, empty = "There are none." } = {}) {
+  if (!rows.length) return html("div", { class: "table", "data-table": table.name }, note(empty));
+  const isBlank = (column) => rows.every((row) => shown(valueAt(column, row)) === "");
   const columns = table.columns.filter((column) => !without.includes(column.name) && !isBlank(column));
   const isLong = rows.length > SHORT_TABLE_ROWS;
   const pageRows = isLong ? PAGE_ROWS : SHORT_TABLE_ROWS;
+  const hasFilters = rows.length > UNFILTERED_ROWS;
 
   let ordered = rows; // all rows, as the reader sorted them
-  let kept = rows; // those of them that pass the filter
+  let kept = rows; // those of them that pass the filters
   let page = 0;
 
   const body = html("tbody", {});
-  const count = html("span", {});
+  const count = html("span", { class: "count" });
+  const showAll = html("button", { onclick: clearFilters }, "Show all");
   const back = html("button", { onclick: () => showPage(page - 1) }, "Previous");
   const forward = html("button", { onclick: () => showPage(page + 1) }, "Next");
   const download = html("button", { onclick: saveKeptRows }, "Download");
-  const filter = html("input", {
-    type: "search",
-    placeholder: "Filter",
-    "aria-label": `Filter ${table.name}`,
-    oninput: applyFilter,
+  const byWords = wordsFilter(columns, `Filter ${table.name}`);
+  const byColumn = hasFilters ? columns.map((column) => columnFilter(column, rows)) : [];
+  byColumn.forEach(({ control }, at) => {
+    control.value = filters[columns[at].name] ?? "";
   });
+  const allFilters = [byWords, ...byColumn];
   const heads = columns.map((column, at) => {
     const button = html("button", { onclick: () => sortBy(at), title: column.name }, heading(column.name));
     return html("th", { class: column.kind }, button);
@@ -83,14 +99,22 @@ function tableOf(table, { rows = table.all(), without = [] } = {}) {
     const start = page * pageRows;
     const end = Math.min(start + pageRows, kept.length);
     body.replaceChildren(...kept.slice(start, end).map(rowElement));
-    count.textContent = kept.length ? `${shown(start + 1)}–${shown(end)} of ${shown(kept.length)}` : "No rows";
+    count.textContent = countText({ start, end, kept: kept.length, all: rows.length });
+    showAll.hidden = kept.length === rows.length;
     back.disabled = start === 0;
     forward.disabled = end === kept.length;
   }
 
-  function applyFilter() {
-    kept = matching(columns, ordered, filter.value);
+  function applyFilters() {
+    const tests = allFilters.flatMap((filter) => filter.tests());
+    kept = ordered.filter((row) => tests.every((test) => test(row)));
+    for (const { control } of allFilters) control.classList.toggle("set", control.value !== "");
     showPage(0);
+  }
+
+  function clearFilters() {
+    for (const { control } of allFilters) control.value = "";
+    applyFilters();
   }
 
   function sortBy(at) {
@@ -99,20 +123,21 @@ function tableOf(table, { rows = table.all(), without = [] } = {}) {
     heads.forEach((head) => head.removeAttribute("aria-sort"));
     heads[at].setAttribute("aria-sort", ascending ? "ascending" : "descending");
     ordered = sorted(rows, columns[at], { ascending });
-    applyFilter();
+    applyFilters();
   }
 
   function saveKeptRows() {
-    saveFile(`${table.name}.tsv`, "text/tab-separated-values", asTsv(table.columns, kept));
+    saveFile(`${fileName(download, table.name)}.tsv`, "text/tab-separated-values", asTsv(table.columns, kept));
   }
 
-  showPage(0);
-  const tools = isLong ? [filter, count, back, forward, download] : [count, download];
-  const grid = html("table", {}, html("thead", {}, html("tr", {}, heads)), body);
+  applyFilters();
+  const tools = [hasFilters && byWords.control, count, showAll, isLong && back, isLong && forward, download];
+  const filterRow = hasFilters && html("tr", { class: "filters" }, byColumn.map(({ control }) => html("th", {}, control)));
+  const grid = html("table", {}, html("thead", {}, html("tr", {}, heads), filterRow), body);
   return html(
     "div",
-    { class: "table", "data-table": table.name },
+    { class: "table", "data-table": table.name, oninput: applyFilters },
     html("div", { class: "tools" }, tools),
-    rows.length > 0 && html("div", { class: "scroll" }, grid),
+    html("div", { class: "scroll" }, grid),
   );
 }

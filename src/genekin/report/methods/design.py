@@ -42,14 +42,34 @@ def unlabelled_sentences(run: Run) -> list[str]:
 
 def design_sentences(run: Run) -> list[str]:
     """Describe the contrasts, the cells that they left out, and the matching of depth."""
-    designs = run.steps_of(Design)
-    sentences = []
-    # Contrasts of one run may differ in kind, as when a rare cell type is found in only one donor.
-    for kind in dict.fromkeys(design.kind for design in designs):
-        sentences.append(_contrasts([design for design in designs if design.kind == kind], cells_word(run.assay)))
+    sentences = [_contrasts(own, cells_word(run.assay)) for own in _by_kind(run.steps_of(Design))]
     sentences += _left_out_of_tests(run)
     sentences += [_DEPTH_MATCHING[step.how] for step in run.steps_of(MatchDepth) if step.how != "none"]
     return sentences
+
+
+def design_facts(run: Run) -> list[str]:
+    """The comparison in a few phrases: the labels, the pairing, and the cells that took part. Empty without one."""
+    designs = run.steps_of(Design)
+    if not designs:
+        return []
+    first = designs[0]
+    word = cells_word(run.assay)
+    if first.is_trait:
+        facts = [f"against {first.groupby}"]
+    else:
+        labels = _compared_labels(designs)
+        facts = [f"{first.groupby}: {labels}" if first.groupby else labels]
+    if first.within:
+        facts.append(f"within each {first.within}")
+    facts += [_pairing(own, word) for own in _by_kind(designs)]
+    cells = [design.cells for design in designs if design.cells is not None]
+    if cells:
+        kept = run.info["input"]["cells_kept"]
+        of_kept = f" of {kept:,}" if min(cells) < kept else ""
+        in_each = " in each contrast" if len(designs) > 1 else ""
+        facts.append(f"{span(cells)}{of_kept} {word} compared{in_each}")
+    return facts
 
 
 def program_test_sentences(run: Run) -> list[str]:
@@ -88,6 +108,12 @@ def replicates_of(design: Design, word: str) -> str:
     return "donors"
 
 
+def _by_kind(designs: list[Design]) -> list[list[Design]]:
+    """Contrasts of one run may differ in kind, as when a rare cell type is found in only one donor."""
+    kinds = dict.fromkeys(design.kind for design in designs)
+    return [[design for design in designs if design.kind == kind] for kind in kinds]
+
+
 def _contrasts(designs: list[Design], word: str) -> str:
     """One sentence for contrasts of one kind. Where there are several, each sets one label against the rest."""
     first = designs[0]
@@ -105,11 +131,14 @@ def _contrasts(designs: list[Design], word: str) -> str:
 
 def _compared(designs: list[Design]) -> str:
     first = designs[0]
-    if len(designs) == 1:
-        labels = _labels(first.groups)
-    else:
-        labels = f"each of {_labels([design.groups[0] for design in designs])} with the rest"
+    labels = _compared_labels(designs)
     return f"We compared {labels} (by {first.groupby})" if first.groupby else f"We compared {labels}"
+
+
+def _compared_labels(designs: list[Design]) -> str:
+    if len(designs) == 1:
+        return _labels(designs[0].groups)
+    return f"each of {_labels([design.groups[0] for design in designs])} with the rest"
 
 
 def _labels(labels: list[str]) -> str:

@@ -1,11 +1,18 @@
-"""The sentence on the knowledge that a run used, with the release of each part."""
+"""The sentences on the knowledge that a run used, with the release of each part, and on tests of enrichment."""
 
 from genekin.report.methods.phrases import in_brackets
 from genekin.runs.run import Run
-from genekin.runs.steps import GeneOntology, ProteinNetwork
+from genekin.runs.steps import Enrichment, GeneOntology, ProteinNetwork
 
 # The databases that are cited wherever a release names them.
 _DATABASES = ("STRING", "BioGRID", "IntAct", "InterPro", "Pfam", "HGNC", "Reactome", "KEGG")
+_BACKGROUNDS = {
+    "given": "the given background",
+    "kept_genes": "the kept genes",
+    "tested_rows": "the genes that the table of results tested",
+    "annotated": "all annotated genes",
+    None: "a background",
+}
 
 
 def knowledge_sentences(run: Run) -> list[str]:
@@ -18,6 +25,18 @@ def knowledge_sentences(run: Run) -> list[str]:
         releases["protein network"] = _protein_network(network)
     parts += [_with_citations(f"{name}: {release}") for name, release in releases.items()]
     return [f"Knowledge: {'; '.join(parts)}."] if parts else []
+
+
+def enrichment_sentence(run: Run) -> str:
+    """Describe the test, with its collections and its background."""
+    (step,) = run.steps_of(Enrichment)
+    background = _BACKGROUNDS[step.background_from]
+    if step.background is not None:
+        background += f" ({step.background:,} genes)"
+    return (
+        f"Gene sets{in_brackets(step.collections)} were tested for over-representation against {background} by the "
+        "hypergeometric test, with Benjamini-Hochberg correction within each collection."
+    )
 
 
 def _gene_ontology(run: Run, *, ontology: str, annotations: str) -> str:

@@ -20,3 +20,8 @@ def span(counts: Collection[int]) -> str:
 def in_brackets(remarks: Sequence[str]) -> str:
     """Write remarks as " (a; b)", to follow a word. Without any there is nothing to write."""
     return f" ({'; '.join(remarks)})" if remarks else ""
+
+
+def some_of(most: int, count: int, things: str) -> str:
+    """Say how many of `count` things a figure shows, if it has room for `most`."""
+    return f"The first {most:,} of {count:,} {things}" if most < count else f"All {things} ({count:,})"

@@ -1,10 +1,26 @@
-// The views of a gene and a term on the page of an `enrich` run.
+// The views of a gene, a term and one of several lists on the page of an `enrich` run.
 
 VIEWS.gene = (tables, gene) => {
-  if (!tables.genes.where("gene", gene).length) return null;
-  const { enrichment } = tables;
+  if (!tables.named_genes.where("gene", gene).length) return null;
+  const { enrichment, genes } = tables;
+  if (!genes.records("gene", gene).some(({ tested }) => tested)) {
+    return { title: gene, content: [note("It was not tested: the name is unknown, or is not in the background.")] };
+  }
   const rows = enrichment.all().filter((row) => enrichment.value("genes", row).split(", ").includes(gene));
-  return { title: gene, content: [tableOf(enrichment, { rows })] };
+  return { title: gene, content: [enrichmentTable(tables, rows, { without: [], empty: "No listed gene set has it." })] };
+};
+
+VIEWS.group = (tables, group) => {
+  const rows = tables.genes.where("group", group);
+  if (!rows.length) return null;
+  return {
+    title: group,
+    content: [
+      ...groupEnrichment(tables, group, { empty: "No gene set is listed for it." }),
+      subheading("Genes"),
+      tableOf(tables.genes, { rows, without: ["group"] }),
+    ],
+  };
 };
 
 VIEWS.term = enrichedTermView;

@@ -1,8 +1,5 @@
 // The views of a gene, a term and a program on the page of a `predict` run.
 
-// A term with more descendants than this has their links folded away.
-const MOST_UNFOLDED_TERMS = 12;
-
 const termFacts = (tables, term) => tables.terms.records("term", term)[0];
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 // Voting and runs of format 1 tell only whether a pair is known.
@@ -60,6 +57,13 @@ function predictionsTable(tables, name, predictions, support) {
   return tableOf(tableFrom(name, records, kinds), { without: ["term"] });
 }
 
+// The table of known functions holds only a few. This says so, and links all the gene's terms.
+function allKnownTerms(tables, gene, listedCount) {
+  const terms = tables.annotations.records("gene", gene).map(({ term }) => term);
+  const summary = `The table has ${listedCount} of its ${shown(terms.length)} known terms, broad ones counted. Open for all.`;
+  return html("details", { class: "lead" }, html("summary", {}, summary), termLinks(tables, terms));
+}
+
 // A gene's known functions, then its other predictions, and last the known ones that were predicted too.
 function functionsOf(tables, gene, predictions, support) {
   const tableOfPredictions = (name, some) => predictionsTable(tables, `${gene}_${name}`, some, support);
@@ -70,6 +74,8 @@ function functionsOf(tables, gene, predictions, support) {
   const content = [];
   if (known.length) {
     content.push(subheading(`${capitalised(SETTINGS.known)}, best supported by this tissue first`));
+    const annotated = tables.annotations.where("gene", gene).length;
+    if (annotated > known.length) content.push(allKnownTerms(tables, gene, known.length));
     content.push(knownTable(tables, gene, known, support));
   }
   if (others.length) content.push(subheading("Predicted, and not yet known"), tableOfPredictions("functions", others));
@@ -84,12 +90,15 @@ function functionsOf(tables, gene, predictions, support) {
 // The gene's nearest genes, linked where one is also among the nearest of another.
 function neighbourhoodFigure(tables, gene, support) {
   const supporting = new Set(support.map((row) => row.neighbour));
-  const neighbours = tables.neighbours.records("gene", gene).map(({ neighbour, correlation }) => ({
+  const nearest = tables.neighbours.records("gene", gene);
+  if (!nearest.length) return null;
+  const strongest = Math.max(...nearest.map(({ correlation }) => Math.abs(correlation))) || 1;
+  const neighbours = nearest.map(({ neighbour, correlation }) => ({
     name: neighbour,
-    correlation,
+    label: `${neighbour} ${correlation.toFixed(2)}`,
+    spokeWidth: 0.4 + (2 * Math.abs(correlation)) / strongest,
     marked: supporting.has(neighbour),
   }));
-  if (!neighbours.length) return null;
   const names = new Set(neighbours.map(({ name }) => name));
   const links = [];
   for (const name of names) {
@@ -97,23 +106,24 @@ function neighbourhoodFigure(tables, gene, support) {
       if (names.has(neighbour)) links.push([name, neighbour]);
     }
   }
-  const caption = "Nearest genes and their correlations. Filled ones support a listed function.";
-  return figureOf("neighbourhood", caption, neighbourhood(gene, neighbours, links));
+  const key = { [BLUE]: "supports a listed function", [OPEN]: "does not" };
+  const drawing = geneRing({ title: `Nearest genes of ${gene}, with correlations`, hub: gene, genes: neighbours, links, key });
+  return figureOf("neighbourhood", `Its ${neighbours.length} nearest genes. Pale lines join those that are near each other.`, drawing);
 }
 
-function predictedTermsFigure(tables, predictions) {
-  const colourNames = { [BLUE]: "blue", [GREEN]: "green", [ORANGE]: "orange" };
+function predictedTermsFigure(tables, gene, predictions) {
   const marks = new Map();
-  const keys = new Set();
+  const key = {};
   for (const pair of predictions) {
     // Voting gives no probabilities.
     const note = Number.isNaN(pair.probability) ? "" : ` (${pair.probability.toFixed(2)})`;
     const colour = SETTINGS.status_colours[statusOf(pair)];
     marks.set(pair.term, { colour, note });
-    keys.add(`${colourNames[colour]} is ${statusOf(pair)}`);
+    key[colour] = statusOf(pair);
   }
-  const source = predictions[0]?.expressed === false ? ", from the reference alone," : "";
-  return termGraph(tables, marks, `Its predictions${source} on the GO graph: ${[...keys].sort().join(", ")}.`);
+  const source = predictions[0]?.expressed === false ? ", from the reference alone" : "";
+  const caption = "On the GO graph, broad terms to the left. Any probabilities are in brackets.";
+  return termGraph(tables, { title: `Predicted functions of ${gene}${source}`, marks, key, caption });
 }
 
 VIEWS.gene = (tables, gene) => {
@@ -123,15 +133,15 @@ VIEWS.gene = (tables, gene) => {
   const [facts = { gene, input_name: named.input_name }] = tables.genes.records("gene", gene);
   const predictions = tables.predictions.records("gene", gene);
   const support = tables.support.records("gene", gene);
-  const caution = named.note ? [html("p", { class: "caution" }, named.note)] : [];
+  const remarks = named.note ? [caution(named.note)] : [];
   return {
     title: gene,
     content: [
       factsOf(facts, { without: ["gene", "programs"] }),
-      ...caution,
+      ...remarks,
       ...(tables.programs ? programsOfGene(tables.programs, tables.program_genes, gene) : []),
       ...functionsOf(tables, gene, predictions, support),
-      figures(neighbourhoodFigure(tables, gene, support), predictedTermsFigure(tables, predictions)),
+      figures(neighbourhoodFigure(tables, gene, support), predictedTermsFigure(tables, gene, predictions)),
     ],
   };
 };
@@ -141,20 +151,6 @@ VIEWS.program = (tables, program) => {
   if (!facts) return null;
   return { title: programTitle(facts), content: [...programFacts(facts), ...programGenes(tables.program_genes, program)] };
 };
-
-// The term's children, then their children, and so on. A descendant is in the first generation that reaches it.
-function generationsBelow({ parents }, term) {
-  const seen = new Set([term]);
-  const generations = [];
-  let generation = [term];
-  while (generation.length) {
-    const children = parents.whereAny("parent", new Set(generation)).map((row) => parents.value("term", row));
-    generation = [...new Set(children)].filter((child) => !seen.has(child));
-    generation.forEach((child) => seen.add(child));
-    generations.push(generation);
-  }
-  return generations;
-}
 
 // The genes that are likely for any term of the family, which is a term with its descendants.
 // They are chosen and ordered as in analyses/predict/candidates.py.
@@ -194,20 +190,10 @@ function candidatesOf({ predictions, candidates, annotations }, term, family) {
   return records.sort((a, b) => b.probability - a.probability || b.lift - a.lift);
 }
 
-// Links to the term's descendants, the nearest first. Many are folded away.
-function descendantLinks({ terms }, descendants) {
-  if (!descendants.length) return [];
-  const names = new Map(terms.all().map((row) => [terms.value("term", row), terms.value("name", row)]));
-  const links = descendants.map((term) => html("li", {}, linkTo("term", term, names.get(term))));
-  const summary = html("summary", {}, `Its descendants, whose genes are included (${shown(descendants.length)})`);
-  const attributes = descendants.length <= MOST_UNFOLDED_TERMS ? { open: "" } : {};
-  return [html("details", attributes, summary, html("ul", { class: "descendants" }, links))];
-}
-
 VIEWS.term = (tables, term) => {
   const facts = termFacts(tables, term);
   if (!facts) return null;
-  const descendants = generationsBelow(tables, term).flat();
+  const descendants = descendantsOf(tables, term);
   const candidates = candidatesOf(tables, term, new Set([term, ...descendants]));
   function genesTable(name, { known }) {
     const records = candidates.filter(({ status }) => (status === SETTINGS.known) === known);
@@ -220,7 +206,7 @@ VIEWS.term = (tables, term) => {
       listed_term: "text",
       evidence: "text",
     };
-    return tableOf(tableFrom(`${term}_${name}`, records, kinds), { without: ["listed_term"] });
+    return tableOf(tableFrom(`${term}_${name}`, records, kinds), { without: ["listed_term"], empty: "No such gene is likely enough to be listed." });
   }
   const accuracy = Number.isNaN(facts.auroc)
     ? `Accuracy is measured for ${SETTINGS.judged_terms}.`
@@ -232,9 +218,10 @@ VIEWS.term = (tables, term) => {
       note(accuracy),
       ...descendantLinks(tables, descendants),
       subheading("Candidates"),
-      note("Evidence is given where the term or a descendant is among the gene's own listed predictions."),
+      note("The genes for which it or a descendant is likely. Evidence is given where one of those is among the gene's own listed predictions."),
       genesTable("candidates", { known: false }),
       subheading("Known genes that are predicted too"),
+      note(`Of the ${shown(tables.annotations.where("term", term).length)} genes of this run that are known for it.`),
       genesTable("known", { known: true }),
     ],
   };

@@ -4,8 +4,6 @@
 const FIRST_MAPS = 3;
 const HOLDS = "holds in this donor";
 
-const distinct = (values) => [...new Set(values)];
-const allRecords = (table) => table.all().map((row) => table.record(row));
 const programRow = (facts) => ({ label: programTitle(facts), address: addressOf("program", facts.program) });
 
 // Rows of the table of activity, as one list for each kind of label: cell type, donor, or that of --groupby.
@@ -38,12 +36,9 @@ function heatMapFigure(programs, records) {
 
 DRAWINGS.activity = (tables) => {
   const programs = allRecords(tables.programs);
-  const content = [figures(...byKind(allRecords(tables.activity)).map((records) => heatMapFigure(programs, records)))];
-  if (SETTINGS.embedding) {
-    content.push(note(`The strongest programs on the ${SETTINGS.embedding.kind}. Open any other program for its own.`));
-    content.push(figures(...programs.slice(0, FIRST_MAPS).map((facts) => cellMapFigure(tables, facts))));
-  }
-  return content;
+  const heatMaps = byKind(allRecords(tables.activity)).map((records) => heatMapFigure(programs, records));
+  if (!SETTINGS.embedding) return heatMaps;
+  return [...heatMaps, ...programs.slice(0, FIRST_MAPS).map((facts) => cellMapFigure(tables, facts))];
 };
 
 // `rowOf` gives a test's label, and perhaps an address.
@@ -80,7 +75,7 @@ DRAWINGS.differences = (tables) => {
     tests: allRecords(tables.differences),
     rowOf: (test) => ({ ...programRow(test), label: withGroup(tables, test, programTitle(test)) }),
   });
-  return [figures(figure)];
+  return [figure];
 };
 
 function leadingGenesFigure(tables, facts) {
@@ -157,18 +152,10 @@ function testsOf(tables, facts) {
   return [...content, figures(replicatesFigure(tables, facts), effects), partOf(tables.differences_by_cell_type)];
 }
 
-function enrichmentOf({ enrichment }, program) {
-  const rows = enrichment.where("program", program);
-  if (!rows.length) return [subheading("Enrichment"), note("No gene set is enriched among its members.")];
-  const standsAlone = (row) => enrichment.value("representative", row) === enrichment.value("term", row);
-  const part = (some) => tableOf(enrichment, { rows: some, without: ["program", "term", "representative"] });
-  const content = [subheading("Enrichment"), part(rows.filter(standsAlone))];
-  const folded = rows.filter((row) => !standsAlone(row));
-  if (folded.length) {
-    const summary = html("summary", {}, `Sets with much the same genes as one above (${shown(folded.length)})`);
-    content.push(html("details", {}, summary, part(folded)));
-  }
-  return content;
+function enrichmentOf(tables, program) {
+  const rows = tables.enrichment.where("program", program);
+  const empty = "No gene set is enriched among its members.";
+  return [subheading("Enrichment"), enrichmentTable(tables, rows, { without: ["program", "term"], empty })];
 }
 
 VIEWS.program = (tables, program) => {
@@ -189,7 +176,7 @@ VIEWS.program = (tables, program) => {
 
 VIEWS.gene = (tables, gene) => {
   const [facts] = tables.genes.records("gene", gene);
-  if (!facts) return { title: gene, content: [note("It is in none of this run's programs.")] };
+  if (!facts) return null;
   return {
     title: gene,
     content: [
