@@ -14,6 +14,6 @@ def page(run: Run) -> Page:
         sections=[enrichment_section(run), Section(title="Your genes", tables=[Table("genes", genes)])],
         methods=[enrichment_sentence(run)],
         made_tables={"groups": genes[["group"]].drop_duplicates()} if "group" in genes else {},
-        view_settings={"enrichment": ENRICHMENT_SETTINGS},
+        view_settings={"enrichment": ENRICHMENT_SETTINGS, "group_word": "list"},
         absent_gene="No such gene is in your list.",
     )

@@ -31,6 +31,7 @@ def page(run: Run) -> Page:
         methods=_methods(run),
         # The search box finds queries as it does gene groups.
         made_tables={"groups": pd.DataFrame({"group": run.tables["queries"]["query"]})},
+        view_settings={"group_word": "query"},
     )
 
 

@@ -6,6 +6,9 @@ const RANK_OF_BEGINNING = 1000;
 const RANK_OF_PART = 2000;
 const ARROW_STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
+// What stands for a group is a query on the page of `similar`, and a list on that of `enrich`.
+const kindWord = (kind) => (kind === "group" && SETTINGS.group_word) || kind;
+
 // An entry for each thing of a kind in a table. It is found by its own name, and by those in `otherColumn`.
 function entriesOf(table, kind, otherColumn) {
   if (!table || !VIEWS[kind]) return [];
@@ -43,7 +46,7 @@ function matchLink({ kind, name, otherNames }) {
   const link = (text, aside) => html("a", { href: addressOf(kind, name) }, text, html("small", {}, aside));
   const others = [...otherNames].join(", ");
   if (kind === "term" && others) return link(others, name);
-  return link(name, others || kind);
+  return link(name, others || kindWord(kind));
 }
 
 // Enter opens only what has the very name that was typed, and only if nothing else of its kind has that name too.
@@ -72,7 +75,7 @@ function enableSearch(tables) {
     ...entriesOf(tables.groups, "group", "name"),
     ...entriesOf(tables.terms ?? tables.enrichment, "term", "name"),
   ];
-  const kinds = distinct(entries.map(({ kind }) => kind)).join(", ").replace(/, (\w+)$/, " or $1");
+  const kinds = distinct(entries.map(({ kind }) => kindWord(kind))).join(", ").replace(/, (\w+)$/, " or $1");
   if (kinds) box.placeholder = `Search for a ${kinds}`;
 
   function listMatches() {
