@@ -14,6 +14,7 @@ FEWEST_CELLS = 30
 # The correlation must reach this, and be this many standard errors above zero.
 _LEAST_CORRELATION = 0.1
 _STANDARD_ERRORS = 3.5
+_CELLS_PER_SLOPE = 10
 # Among this many donors or more, a program is one donor's if it holds in no other. So is one that holds in a minority
 # of donors, if one of them has this share of its covariation with a minority of the cells.
 _FEWEST_DONORS = 3
@@ -43,13 +44,18 @@ class ByDonor:
     @classmethod
     def of(cls, residuals: np.ndarray, donors: np.ndarray) -> "ByDonor":
         """`residuals` are the scores of `in_two_sets`, free of donor and depth. A donor's code may be -1, for none."""
-        first, second = np.hsplit(_free_of_other_programs(residuals), 2)
+        freed = _free_of_other_programs(residuals)
+        # What the others explain of a program differs where it is absent, so a donor with cells enough has own slopes.
+        cells = np.bincount(donors[donors >= 0])
+        for donor in np.flatnonzero(cells >= _CELLS_PER_SLOPE * residuals.shape[1] / 2):
+            freed[donors == donor] = _free_of_other_programs(residuals[donors == donor])
+        first, second = np.hsplit(freed, 2)
         known = np.flatnonzero(donors >= 0)
         by_donor = sparse.csr_array((np.ones(len(known)), (donors[known], known)), (donors.max() + 1, len(donors)))
         products = by_donor @ (first * second)
         norms = np.sqrt((by_donor @ first**2) * (by_donor @ second**2))
         correlations = np.divide(products, norms, out=np.zeros_like(products), where=norms > 0)
-        return cls(np.bincount(donors[known]), products, correlations)
+        return cls(cells, products, correlations)
 
     @property
     def is_tested(self) -> np.ndarray:
