@@ -16,11 +16,29 @@ from genekin.runs.run import Run
 
 # A program is scored only if the data has genes with this share of its weight.
 _LEAST_WEIGHT_SHARE = 0.5
+# Log values are on one scale if their cells were scaled to totals within this factor. So many cells show the total.
+_LIKE_TOTALS = 1.25
+_CELLS_FOR_TOTAL = 200
+# Counts of under this share of the run's genes are a selection, whose totals are not the cells' depths.
+_LEAST_GENE_SHARE = 0.5
 
 
 def scale_of(cells: Cells) -> dict[str, Any]:
     """What two data sets must share before a gene's log values in them can be compared."""
-    return {"assay": cells.scale.assay, "formula": cells.scale.formula, "log_base": cells.scale.log_base}
+    scale = cells.scale
+    total = None
+    if scale.unit == "log":
+        total = float(np.median(cells.evenly(_CELLS_FOR_TOTAL).linear_matrix().sum(axis=1)))
+    return {"assay": scale.assay, "formula": scale.formula, "log_base": scale.log_base, "total": total}
+
+
+def _is_on_scale_of(run: Run, cells: Cells) -> bool:
+    ours, theirs = run.info["findings"]["scale"], scale_of(cells)
+    if any(ours[key] != theirs[key] for key in ("assay", "formula", "log_base")):
+        return False
+    if cells.scale.unit == "log":
+        return ours["total"] / _LIKE_TOTALS <= theirs["total"] <= ours["total"] * _LIKE_TOTALS
+    return cells.genes_read >= _LEAST_GENE_SHARE * run.info["input"]["genes_kept"]
 
 
 def score_cohort(run: Run, cells: Cells) -> pd.DataFrame:
@@ -39,7 +57,7 @@ def score_cohort(run: Run, cells: Cells) -> pd.DataFrame:
         raise InputError("None of the programs' genes is in this data. Give data that measures all genes.")
     genes = present.drop_duplicates("gene").set_index("gene")[["mean", "variance"]]
     cells = cells.with_genes(genes.index)
-    is_comparable = scale_of(cells) == run.info["findings"]["scale"]
+    is_comparable = _is_on_scale_of(run, cells)
     if not is_comparable and len(ids):
         genes = Moments.of(cells).describe(genes)
         notice(

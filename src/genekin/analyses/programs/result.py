@@ -59,21 +59,24 @@ class ProgramsResult(Result):
         return self.table("differences_by_cell_type")
 
     def score(
-        self, data: Inputs, *, layer: str | None = None, unit: Unit = "auto", assay: Assay = "auto"
+        self, data: Inputs, *, layer: str | None = None, unit: Unit = "auto", assay: Assay = "auto", quiet: bool = False
     ) -> pd.DataFrame:
         """Score the programs in other cells or bulk samples, and return cells x programs.
 
-        `data` is read as any input is, without quality control. If it has the run's assay and scale, its scores can be
-        set beside the run's. Otherwise they are standardised within `data`. A program has no scores (NaN) if `data`
-        lacks most of its genes.
+        `data` is read as any input is, without quality control. Of an AnnData that has the run's layer, that is the
+        default. If it has the run's assay and scale, its scores can be set beside the run's. Otherwise they are
+        standardised within `data`. A program has no scores (NaN) if `data` lacks most of its genes.
         """
+        own_layer = self.info["parameters"]["layer"]
+        if layer is None and own_layer in getattr(data, "layers", ()):
+            layer = own_layer
         given = {"data": data, "layer": layer, "unit": unit, "assay": assay}
         with wording.called_with(given):
             options = InputOptions(layer=layer, unit=unit, assay=assay)
             # Only what is particular to scoring is told, and not again how an input is read.
             with journal.keeping(quiet=True):
                 cells = read_cells(named_inputs(data), options, lambda: self.table("scoring")["gene"].tolist())
-            with journal.keeping(quiet=self.info["parameters"]["quiet"]):
+            with journal.keeping(quiet=quiet):
                 return score_cohort(self, cells)
 
     def annotate(self, adata: AnnData, *, layer: str | None = None) -> None:
@@ -86,7 +89,9 @@ class ProgramsResult(Result):
         """
         self._require_anndata(adata)
         given = self.info["parameters"]
-        scores = self.score(adata, layer=layer or given["layer"], unit=given["unit"], assay=given["assay"])
+        scores = self.score(
+            adata, layer=layer or given["layer"], unit=given["unit"], assay=given["assay"], quiet=given["quiet"]
+        )
         scores.index = adata.obs_names
         by_gene = memberships(self).drop_duplicates("gene").set_index("gene")[["program", "weight"]]
         self._annotate(adata, by_gene, [name for name in ("programs", "genes", "differences") if name in self.tables])
