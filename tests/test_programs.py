@@ -8,13 +8,15 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from program_recurrence import halves_of, recurring
-from scipy import sparse
-from synthetic import MODULE_GENES, MODULES, cells_of, frame_of, planted_cells, raised_cells, real_symbols
+from scipy import sparse, stats
+from synthetic import MODULE_GENES, MODULES, cells_of, frame_of, log_values, planted_cells, raised_cells, real_symbols
 
 import genekin as gk
 from genekin.gene_programs import finder
+from genekin.gene_programs.ambient import is_ambient
 from genekin.gene_programs.factors import Factors
 from genekin.gene_programs.nuisance import Nuisance
+from genekin.gene_programs.positions import is_one_locus
 from genekin.gene_programs.quarters import Quarters, clip
 from genekin.knowledge.names import gene_names
 
@@ -165,7 +167,9 @@ def test_donors_are_centred_for_finding_but_not_for_scoring():
     result = programs_of(adata)
     assert program_with(result, adata.var_names[300:340]) is None
     by_donor = result.scores[program_with(result, adata.var_names[:MODULE_GENES]).name].groupby(adata.obs["donor"])
-    assert by_donor.mean()["d0"] > by_donor.mean().drop("d0").max() + 0.5
+    plain = stats.zscore(stats.zscore(log_values(adata)[adata.var_names[:MODULE_GENES]].to_numpy()).mean(axis=1))
+    assert_allclose(by_donor.mean(), pd.Series(plain, adata.obs_names).groupby(adata.obs["donor"]).mean(), atol=0.03)
+    assert by_donor.mean().idxmax() == "d0"
 
 
 def test_technical_programs_are_flagged():
@@ -266,6 +270,46 @@ def test_annotate_survives_a_saved_run_and_an_h5ad_file(found, planted, tmp_path
 def test_a_part_of_the_cohort_keeps_its_scores(found, planted):
     high = found.scores["P1"].nlargest(50).index
     assert_allclose(found.score(planted[high].copy()), found.scores.loc[high], atol=1e-4)
+
+
+def logged(adata, total):
+    counts = adata.X.toarray()
+    values = np.log1p(counts / counts.sum(axis=1, keepdims=True) * total)
+    return anndata.AnnData(sparse.csr_matrix(values), adata.obs, adata.var)
+
+
+def test_logs_of_another_total_are_not_set_beside_the_runs(planted, modules):
+    result = programs_of(logged(planted, 1e4), modules)
+    high = result.scores["P1"].nlargest(100).index
+    assert result.score(logged(planted[high], 1e4))["P1"].min() > 0.5
+    assert_allclose(result.score(logged(planted[high], 1e6)).mean(), 0, atol=1e-3)
+
+
+def test_counts_of_a_few_genes_are_not_set_beside_the_runs(found, planted):
+    high = found.scores["P1"].nlargest(100).index
+    panel = planted[high, sorted(members_of(found)["P1"] | members_of(found)["P2"])].copy()
+    assert found.score(panel, unit="counts", assay="umi")["P1"].mean() == pytest.approx(0, abs=1e-3)
+
+
+def test_scoring_reads_the_runs_layer(planted, modules):
+    layered = logged(planted, 1e6)
+    layered.layers["umis"] = planted.X
+    result = programs_of(layered, modules, layer="umis")
+    assert_allclose(result.score(layered), result.scores, atol=1e-4)
+
+
+def test_abundant_genes_of_a_few_cells_are_not_ambient():
+    rng = np.random.default_rng(0)
+    in_all = rng.normal(size=1000)
+    in_few = rng.normal(0, 0.3, 1000) + 6 * (np.arange(1000) < 15)
+    symbols = pd.Index(["IGHG1", "IGKC", "JCHAIN", "MZB1"])
+    assert is_ambient(symbols, np.ones((4, 2)), np.column_stack([in_all, in_few])).tolist() == [True, False]
+
+
+def test_a_focal_amplicon_is_one_locus():
+    facts = gene_names("human").facts
+    assert is_one_locus(facts(pd.Index(["MDM4", "PIK3C2B", "PPP1R15B", "LRRN2", "SOX13", "ACTB", "EGFR"])))
+    assert not is_one_locus(facts(pd.Index(["MDM4", "PIK3C2B", "TP53", "MYC", "CD3E", "ACTB", "EGFR"])))
 
 
 def test_bulk_samples_are_scored_among_themselves(found, planted):

@@ -27,11 +27,22 @@ _ABUNDANT_PRODUCTS = re.compile(
 )
 # A program is ambient if such genes have this share of its members' squared weights.
 _LEAST_SHARE = 0.6
+# Ambient RNA is spread over all droplets. If this share of the cells has so much of a program's variance, they are
+# its own cells. Normal scores give them 12%.
+_FEW_CELLS = 0.02
+_CONCENTRATED_SHARE = 0.3
 
 
-def is_ambient(symbols: pd.Index, weights_of_members: np.ndarray) -> np.ndarray:
-    """Judge each column of genes x programs weights, which are zero for the genes that are not members."""
+def is_ambient(symbols: pd.Index, weights_of_members: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Judge each column of genes x programs weights, which are zero for the genes that are not members.
+
+    `scores` are cells x programs.
+    """
     members = np.flatnonzero(weights_of_members.any(axis=1))
     is_abundant = np.array([bool(_ABUNDANT_PRODUCTS.fullmatch(symbol)) for symbol in symbols[members]], bool)
     squares = weights_of_members[members] ** 2
-    return squares[is_abundant].sum(axis=0) >= _LEAST_SHARE * squares.sum(axis=0)
+    rests_on_abundant = squares[is_abundant].sum(axis=0) >= _LEAST_SHARE * squares.sum(axis=0)
+    deviations = (scores - scores.mean(axis=0)) ** 2
+    is_among_few = scores >= np.quantile(scores, 1 - _FEW_CELLS, axis=0)
+    is_concentrated = deviations.sum(axis=0, where=is_among_few) >= _CONCENTRATED_SHARE * deviations.sum(axis=0)
+    return rests_on_abundant & ~is_concentrated

@@ -20,6 +20,8 @@ _LEAST_SEGMENT_SHARE = 0.1
 # With fewer leading genes of known position, or fewer such genes in all, the one or the other cannot be told.
 _FEWEST_LEADING = 10
 _FEWEST_PLACED = 1000
+# Genes are one locus if this share of them lie in one cluster.
+_LEAST_LOCUS_SHARE = 0.6
 
 
 def is_copy_number(correlations: np.ndarray, leading: np.ndarray, facts: pd.DataFrame) -> np.ndarray:
@@ -36,6 +38,14 @@ def is_copy_number(correlations: np.ndarray, leading: np.ndarray, facts: pd.Data
     by_segments = _share_by_segments(correlations[placed], chromosomes[placed])
     is_clone = (by_segments >= _LEAST_SEGMENT_SHARE) & (pair_shares >= _LEAST_PAIR_SHARE_OF_CLONE)
     return is_clone | (pair_shares >= _LEAST_PAIR_SHARE)
+
+
+def is_one_locus(facts: pd.DataFrame) -> bool:
+    """Whether most of these genes lie in one cluster, as those of a focal amplification do."""
+    chromosomes = facts["chromosome"].to_numpy(object, na_value=np.nan)
+    starts = facts["start"].to_numpy(float)
+    is_near = (chromosomes[:, None] == chromosomes) & (np.abs(starts[:, None] - starts) <= _CLUSTER_BASES / 2)
+    return bool(is_near.mean(axis=1).max() >= _LEAST_LOCUS_SHARE)
 
 
 def _pair_share(chromosomes: np.ndarray, starts: np.ndarray) -> float:

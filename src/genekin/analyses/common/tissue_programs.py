@@ -11,7 +11,7 @@ from genekin.core.journal import timed
 from genekin.core.memory import check_fits
 from genekin.core.options import InputOptions
 from genekin.designs.cell_types import cell_type_column
-from genekin.enrichment.naming import DISSOCIATION_STRESS, Namer
+from genekin.enrichment.naming import DISSOCIATION_STRESS, GENES, Namer
 from genekin.expression.cells import Cells
 from genekin.expression.footprint import streaming_bytes
 from genekin.expression.labels import donor_column, labels_of
@@ -20,10 +20,12 @@ from genekin.gene_programs.ambient import is_ambient
 from genekin.gene_programs.donors import ByDonor, in_two_sets
 from genekin.gene_programs.finder import Programs, find_programs, finding_bytes, sought_in
 from genekin.gene_programs.nuisance import Nuisance
+from genekin.gene_programs.positions import is_one_locus
 from genekin.gene_programs.scoring import SCORED_GENES, Scorer
 from genekin.gene_programs.selection import LEADING_GENES
 from genekin.gene_programs.weights import is_leading
 from genekin.knowledge.collections import Collection
+from genekin.knowledge.names import gene_names
 from genekin.knowledge.naming_sets import CHROMOSOME
 
 # The genes that a row of programs.tsv shows.
@@ -118,7 +120,7 @@ def tissue_programs(
         table["donors_tested"] = by_donor.is_tested.sum()
         sole_donors = np.append(labels["donor"].categories, "")[by_donor.sole_donors()]
     with timed("naming"):
-        table = table.join(_names_and_flags(programs, cells, collections, sole_donors))
+        table = table.join(_names_and_flags(programs, cells, scores, collections, sole_donors))
     return TissuePrograms(programs, table[_TABLE_COLUMNS], _activity_table(activities.values()), scales)
 
 
@@ -157,14 +159,15 @@ def _by_donor(cells: Cells, two_scores: np.ndarray, donors: pd.Categorical) -> B
 
 
 def _names_and_flags(
-    programs: Programs, cells: Cells, collections: Iterable[Collection], sole_donors: np.ndarray
+    programs: Programs, cells: Cells, scores: np.ndarray, collections: Iterable[Collection], sole_donors: np.ndarray
 ) -> pd.DataFrame:
     """Name each program, and say why it may be technical. The first reason that applies is given."""
     namer = Namer.of(cells.species, cells.genes.index, collections)
     leading = programs.leading(SCORED_GENES)
     names = namer.names(leading)
     is_bulk = cells.scale.assay == "bulk"
-    ambient = is_ambient(cells.genes.index, np.where(programs.is_member, programs.weights, 0))
+    ambient = is_ambient(cells.genes.index, np.where(programs.is_member, programs.weights, 0), scores)
+    facts_of = gene_names(cells.species).facts
     reasons = []
     for number, genes in enumerate(leading):
         reason = namer.technical_kind(genes)
@@ -172,7 +175,9 @@ def _names_and_flags(
             reason = _BULK_STRESS
         if not reason and ambient[number] and not is_bulk:
             reason = "ambient RNA"
-        if not reason and names["source"][number] == CHROMOSOME:
+        source = names["source"][number]
+        is_amplicon = source == GENES and is_one_locus(facts_of(pd.Index(genes[:_TOP_GENES])))
+        if not reason and (source == CHROMOSOME or is_amplicon):
             reason = "one chromosome"
         if not reason and sole_donors[number]:
             reason = f"one donor ({sole_donors[number]})"

@@ -5,7 +5,7 @@ import pandas as pd
 # The verdict names this many programs.
 _NAMED = 5
 # With fewer cells or samples than this, finding no program says little.
-_FEW_CELLS = 100
+_FEW_CELLS = 300
 
 
 def programs_verdict(table: pd.DataFrame, cell_count: int, word: str) -> str:
