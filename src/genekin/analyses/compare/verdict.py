@@ -37,6 +37,9 @@ def on_differences(differences: Differences, like: LikeCells | None) -> list[str
     else:
         found = _findings(differences.pairs, len(differences.strongest))
     sentences = [*found, *_on_likeness(designs, like, word), *_on_power(tested, word)]
+    if differences.on_off is not None and len(differences.on_off):
+        counted = "1 gene is" if len(differences.on_off) == 1 else f"{len(differences.on_off):,} genes are"
+        sentences.append(f"{counted} on in one label and off in another, which is a change of level, not of wiring.")
     if differences.too_small:
         labels = listing(differences.too_small, _NAMED_LABELS)
         sentences.append(f"Too small to test, without {UNIT_CELLS} like {word} beside the others: {labels}.")
@@ -51,12 +54,15 @@ def on_composition(composition: Composition, word: str) -> list[str]:
     kinds = composition.column or f"states of the {word}"
     changed = table[table["q"] <= FDR].sort_values("effect", key=abs, ascending=False, kind="stable")
     if changed.empty:
-        return [f"The mix of {kinds} shows no clear change."]
-    shares = [
-        f"{row.cell_type} ({row.share_group:.0%} of {row.group}, {row.share_versus:.0%} of {row.versus})"
-        for row in changed.head(_NAMED_TYPES).itertuples()
-    ]
+        largest = table.loc[table["effect"].abs().idxmax()]
+        return [f"The mix of {kinds} shows no change beyond chance; the widest gap is in {_with_shares(largest)}."]
+    shares = [_with_shares(row) for _, row in changed.drop_duplicates("cell_type").head(_NAMED_TYPES).iterrows()]
     return [f"The mix of {kinds} differs, most in {'; '.join(shares)}."]
+
+
+def _with_shares(row: pd.Series) -> str:
+    shares = f"{row['share_group']:.0%} of {row['group']}, {row['share_versus']:.0%} of {row['versus']}"
+    return f"{row['cell_type']} ({shares})"
 
 
 def on_hits(hits: pd.DataFrame) -> str:

@@ -10,7 +10,7 @@ from scipy import sparse
 from genekin.analyses.common.background import read_background
 from genekin.analyses.common.enriched_lists import enrich_found_lists
 from genekin.analyses.common.entry import run_info
-from genekin.analyses.groups.like_cells import needs_check_of_mix, read_design
+from genekin.analyses.groups.like_cells import needs_check_of_mix, read_design, unshared_cell_types
 from genekin.analyses.groups.result import GroupsResult
 from genekin.analyses.groups.search import GroupSearch
 from genekin.analyses.groups.stability import stability_table
@@ -78,7 +78,7 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
     elif options.stability:
         with timed("stability"):
             tables["stability"] = stability_table(search, groups, selection)
-    verdict = groups_verdict(tables["groups"], selection, word)
+    verdict = groups_verdict(tables["groups"], selection, word, unshared_cell_types(cells, design, options))
     info = run_info("groups", options, cells.describe(), verdict, design=selection.kind, donors=selection.donors)
     return GroupsResult(info, tables, {})
 

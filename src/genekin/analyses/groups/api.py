@@ -34,7 +34,7 @@ def groups(
     groupby: str | None = None,
     group: Labels = (),
     versus: Labels = (),
-    within: str | None = "auto",
+    within: str = "auto",
     donor: str | None = None,
     method: Literal["test", "paper"] = "test",
     gene_sets: GeneSets | Sequence[GeneSets] = (),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from genekin.core.journal import keeping, notice, record_resolved
 from genekin.core.options import GroupsOptions
-from genekin.designs.cell_types import tell_of_unmatched_mix
+from genekin.designs.cell_types import cell_type_column, tell_of_unmatched_mix
 from genekin.designs.design import Design
 from genekin.designs.stratified_units import stratified_units
 from genekin.expression.cells import Cells
@@ -39,6 +39,11 @@ def needs_check_of_mix(design: Design | None, options: GroupsOptions) -> bool:
     if design is None or design.within or design.assay == "bulk":
         return False
     return _is_auto(options) and not named_like_cell_types([design.groupby])
+
+
+def unshared_cell_types(cells: Cells, design: Design | None, options: GroupsOptions) -> str | None:
+    """Return the column of cell types, if there is one and the labels could not be compared within it."""
+    return cell_type_column(cells.obs) if needs_check_of_mix(design, options) else None
 
 
 def _is_auto(options: GroupsOptions) -> bool:

@@ -8,8 +8,11 @@ from genekin.gene_groups.composition import MAY_BE_COMPOSITION
 from genekin.gene_groups.selection import Selection
 
 
-def groups_verdict(table: pd.DataFrame, selection: Selection, word: str) -> str:
-    """Say how many of the ranked groups differ, and what that rests on. `word` is "cells" or "samples"."""
+def groups_verdict(table: pd.DataFrame, selection: Selection, word: str, unshared_types: str | None = None) -> str:
+    """Say how many of the ranked groups differ, and what that rests on.
+
+    `word` is "cells" or "samples". `unshared_types` is a column of cell types that the labels do not have in common.
+    """
     if selection.kind == "paper":
         return (
             f"The paper's method selects the {table['selected'].sum()} of {len(table)} groups with the highest "
@@ -20,6 +23,8 @@ def groups_verdict(table: pd.DataFrame, selection: Selection, word: str) -> str:
         sentences = _on_selected(table, selection, word)
     else:
         sentences = _on_ranking(table, selection)
+    if unshared_types:
+        sentences.insert(0, f"The labels have too little of {unshared_types} in common, so cell types are compared.")
     return " ".join(sentences)
 
 
