@@ -150,6 +150,7 @@ def test_a_background_of_unknown_genes_gives_names_by_genes():
         (IMMEDIATE_EARLY, "dissociation stress"),
         (f"{HEAT_SHOCK} FOS JUN EGR1 ATF3", "dissociation stress"),
         (HEAT_SHOCK, ""),
+        ("MAB21L3 METTL21A PRR11 ABCC9 UGDH-AS1 TMEM212 ODF2L", "reads of repeats"),
         (f"{ERYTHROID} FOS JUN EGR1 ATF3", ""),
     ],
 )

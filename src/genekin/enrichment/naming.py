@@ -17,6 +17,7 @@ from genekin.knowledge.naming_sets import CHROMOSOME, SIGNATURE, chromosome_sets
 GENES = "genes"
 MITOCHONDRIAL = "mitochondrial"
 DISSOCIATION_STRESS = "dissociation stress"
+REPEAT_READS = "reads of repeats"
 
 # A set's fit is multiplied by its source's preference. Signatures have the names that papers use. A pathway often
 # holds a whole complex beside its subject, and a molecular function seldom says what genes do together. A chromosome
@@ -45,6 +46,7 @@ _MITOCHONDRIAL_LEAD = 10
 _MITOCHONDRIAL_GENES = "Mitochondrial genes"
 _IMMEDIATE_EARLY = "Immediate-early genes"
 _HEAT_SHOCK = "Heat shock"
+_REPEAT_RICH = "Repeat-rich transcripts"
 
 
 class _Choice(NamedTuple):
@@ -135,7 +137,7 @@ class Namer:
         return table[["name", "source", "covered"]]
 
     def technical_kind(self, genes: Sequence[str]) -> str:
-        """Say which artefact a list's leading genes are typical of: "mitochondrial", "dissociation stress", or "".
+        """Say which artefact a list's leading genes are typical of, or "" if none.
 
         Dissociation induces the immediate-early genes, often with heat shock genes. Heat shock alone is not flagged.
         """
@@ -148,6 +150,8 @@ class Namer:
             return ""
         if best.term == _MITOCHONDRIAL_GENES:
             return MITOCHONDRIAL
+        if best.term == _REPEAT_RICH:
+            return REPEAT_READS
         if best.term not in (_IMMEDIATE_EARLY, _HEAT_SHOCK):
             return ""
         candidates = self._signatures.candidates
