@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EXAMPLE := src/genekin/knowledge/bundle/oligodendroglioma.h5ad
 
 .PHONY: demo test lint docs
 
 demo: .venv/installed
 	$(BIN)/genekin demo -o genekin-demo --overwrite
+	$(BIN)/genekin programs $(EXAMPLE) -o genekin-demo-programs --overwrite
+	$(BIN)/genekin explain genekin-demo CX3CR1
+	@echo "Open genekin-demo/report.html and genekin-demo-programs/report.html."
 
 test: .venv/dev-installed
 	$(BIN)/pytest -n auto
