@@ -3,7 +3,7 @@ import pytest
 import genekin as gk
 from genekin.core.options import KnowledgeOptions
 from genekin.knowledge.gold import gold_standard
-from genekin.knowledge.names import gene_names, likely_species, looks_like_gene
+from genekin.knowledge.names import gene_names, likely_species
 
 OBO = """format-version: 1.2
 data-version: releases/2020-01-01
@@ -122,9 +122,3 @@ def test_mouse_goes_by_orthology_not_by_case():
     assert likely_species(["Trp53", "Actb", "Myc"]) == "mouse"
     human, mouse = (gold_standard(KnowledgeOptions(), species) for species in ("human", "mouse"))
     assert list(mouse.on(["Trp53"]).terms.index) == list(human.on(["TP53"]).terms.index)
-
-
-def test_headers_do_not_look_like_genes():
-    assert looks_like_gene(["TP53", "Trp53", "SEPT2", "ENSG00000141510.17", "ENSMUSG00000059552"]).all()
-    assert not looks_like_gene(["7157", "tp53", "HER2", "up", "gene", "2-Sep", ""]).any()
-    assert looks_like_gene([]).shape == (0,)

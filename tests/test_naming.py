@@ -137,7 +137,7 @@ def test_other_species_are_named_through_their_human_counterparts(species, genes
 def test_a_background_of_unknown_genes_gives_names_by_genes():
     namer = Namer.of("other", pd.Index(["a", "b", "c", "d"]))
     assert name_of(namer, "d c b a") == "d/c/b"
-    assert (namer.technical_kind(["a", "b"]), namer.lineages_of("a")) == ("", [])
+    assert namer.technical_kind(["a", "b"]) == ""
 
 
 @pytest.mark.parametrize(
@@ -156,12 +156,6 @@ def test_a_background_of_unknown_genes_gives_names_by_genes():
 )
 def test_technical_programs_are_recognised(namer, genes, kind):
     assert namer.technical_kind(genes.split()) == kind
-
-
-def test_a_gene_tells_the_lineages_that_it_marks(namer):
-    assert namer.lineages_of("HBB") == ["Erythroid"]
-    assert namer.lineages_of("TOP2A") == []
-    assert namer.lineages_of("no such gene") == []
 
 
 def test_the_best_go_term_comes_from_the_given_sets(background):

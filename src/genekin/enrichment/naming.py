@@ -158,14 +158,6 @@ class Namer:
         enriched = candidates.sets.terms.index[candidates.coverage(genes).terms]
         return DISSOCIATION_STRESS if _IMMEDIATE_EARLY in enriched else ""
 
-    def lineages_of(self, gene: str) -> list[str]:
-        """The names of the cell types whose signature has this gene. Most genes have none, and states do not count."""
-        sets = self._signatures.candidates.sets
-        if gene not in sets.genes:
-            return []
-        terms = sets.terms.iloc[sets.members[[sets.genes.get_loc(gene)]].indices]
-        return terms.loc[terms["kind"] == "lineage", "name"].tolist()
-
     def _choose(self, genes: list[str]) -> _Choice:
         own = _best_of(source.best(genes) for source in self._own_sets)
         by_genes = _Choice(term="", name=name_from_genes(genes), source=GENES, covered=0, score=0)

@@ -13,10 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genekin.core.journal import notice
-from genekin.core.species import ALL_SPECIES, HUMAN, MOUSE, SPECIES
+from genekin.core.species import ALL_SPECIES, HUMAN, SPECIES
 from genekin.knowledge.orthologs import orthologs_in
 from genekin.knowledge.spellings import (
-    ENSEMBL_ID,
     as_number,
     date_symbols,
     marked_species,
@@ -226,20 +225,6 @@ def _are_row_numbers(numbers: np.ndarray) -> bool:
 def gene_names(species: str) -> GeneNames:
     """The names of a species' genes, read once in a process."""
     return GeneNames(species)
-
-
-def looks_like_gene(names: Collection[str]) -> np.ndarray:
-    """Whether each name is the current or previous symbol, or the Ensembl id, of a human or mouse gene.
-
-    This is strict enough to tell a header from a gene: case counts, and aliases and bare numbers never pass.
-    """
-    given = [str(name).strip() for name in names]
-    wanted = [plain(name) if ENSEMBL_ID.search(name) else name for name in given]
-    is_gene = np.zeros(len(wanted), bool)
-    for species in (HUMAN, MOUSE):
-        if not is_gene.all():
-            is_gene |= gene_names(species).exact_kinds(wanted) <= PREVIOUS
-    return is_gene & np.array([not as_number(name) for name in given], dtype=bool)
 
 
 def sample_of(names: Collection[str], most: int = _SAMPLE) -> list[str]:

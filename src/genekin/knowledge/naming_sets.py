@@ -23,10 +23,10 @@ _PROTEIN_CODING_GENES = 20_000
 
 
 def marker_signatures(species: str, genes: pd.Index) -> GeneSets:
-    """The signatures of cell types and states, with a row for each of `genes`. Their `kind` is "lineage" or "state"."""
+    """The signatures of cell types and states, with a row for each of `genes`."""
     used_release("marker signatures", "genekin's own, model-written")
     table = pd.read_csv(store.MARKER_SIGNATURES, sep="\t", keep_default_na=False)
-    terms = table[["name", "kind"]].assign(category=SIGNATURE).set_axis(table["name"].to_numpy())
+    terms = table[["name"]].assign(category=SIGNATURE).set_axis(table["name"].to_numpy())
     own_genes: dict[str, list[str]] = {}
     for symbol, gene in zip(_human_symbols(species, genes), genes, strict=True):
         own_genes.setdefault(symbol, []).append(gene)
