@@ -17,7 +17,7 @@ def test_demo(cli, tmp_path):
     assert "term_frequency" in done.stdout
     assert "note:" in done.stderr
     info = json.loads((tmp_path / "run/run.json").read_text())
-    assert (info["format"], info["command"], info["input"]["cells_kept"]) == (2, "predict", 184)
+    assert (info["format"], info["command"], info["input"]["cells_kept"]) == (3, "predict", 184)
     assert 'data-drawing="curves"' in (tmp_path / "run/report.html").read_text()
 
 
