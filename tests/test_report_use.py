@@ -171,10 +171,19 @@ def test_captions_count_what_is_drawn_and_folded_terms_can_be_reached(opened, en
     assert_readable(page)
 
 
-def test_a_group_whose_enrichment_is_not_listed_says_why(opened, many_groups):
+def test_a_group_that_is_not_selected_shows_its_enrichment(opened, many_groups):
     page = opened(many_groups)
-    unlisted = many_groups.groups.query("not selected").iloc[-1]
-    search(page, unlisted["group"])
+    unselected = many_groups.groups.query("not selected")["group"]
+    last = many_groups.enrichment[many_groups.enrichment["group"].isin(unselected)].drop_duplicates("group").iloc[-1]
+    search(page, last["group"])
+    expect(table_in(page.locator("#view"), "enrichment")).to_contain_text(last["name"])
+
+
+def test_an_earlier_run_says_why_a_groups_enrichment_is_not_listed(opened, many_groups):
+    findings = {key: many_groups.info["findings"][key] for key in ("design", "donors")}
+    tables = many_groups.tables | {"enrichment": many_groups.enrichment.query("group == 'G1'")}
+    page = opened(type(many_groups)(many_groups.info | {"findings": findings}, tables, many_groups.details))
+    search(page, many_groups.groups.query("not selected")["group"].iloc[-1])
     expect(table_in(page.locator("#view"), "enrichment")).to_contain_text("It was not selected")
 
 

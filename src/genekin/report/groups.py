@@ -18,9 +18,8 @@ from genekin.runs.figure_settings import MOST_RING_GENES
 from genekin.runs.run import Run
 from genekin.runs.steps import CheckComposition, Design, Grouping, SelectGroups
 
-_ENRICHMENT_SCOPE = (
-    f"Sets with q ≤ {FDR} are listed, of selected groups or, where none can be selected, of the first few."
-)
+_ENRICHMENT_SCOPE = f"Sets with q ≤ {FDR} are listed"
+_OF_SOME_GROUPS = ", of selected groups or, where none can be selected, of the first few"
 # What each measure of stability counts.
 _STABILITY_TITLES = {
     "genes": "Genes found",
@@ -31,7 +30,10 @@ _STABILITY_TITLES = {
 
 def page(run: Run) -> Page:
     """The ranked groups, their enrichment, their genes and, if it was measured, their stability."""
-    sections = [_gene_groups(run), enrichment_section(run, _ENRICHMENT_SCOPE), _genes(run)]
+    # Runs of formats 1 and 2 saved the enrichment of some groups only.
+    of_all_groups = run.info["findings"].get("enrichment_of_all_groups", False)
+    scope = f"{_ENRICHMENT_SCOPE}{'' if of_all_groups else _OF_SOME_GROUPS}."
+    sections = [_gene_groups(run), enrichment_section(run, scope), _genes(run)]
     if "stability" in run.tables:
         sections.append(_stability(run))
     return Page(
@@ -39,7 +41,11 @@ def page(run: Run) -> Page:
         sections=sections,
         methods=_methods(run),
         view_tables=["edges", "activity"],
-        view_settings={"enrichment": ENRICHMENT_SETTINGS, "ring_genes": MOST_RING_GENES},
+        view_settings={
+            "enrichment": ENRICHMENT_SETTINGS,
+            "of_all_groups": of_all_groups,
+            "ring_genes": MOST_RING_GENES,
+        },
     )
 
 

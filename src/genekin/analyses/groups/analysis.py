@@ -79,7 +79,8 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
         with timed("stability"):
             tables["stability"] = stability_table(search, groups, selection)
     verdict = groups_verdict(tables["groups"], selection, word, unshared_cell_types(cells, design, options))
-    info = run_info("groups", options, cells.describe(), verdict, design=selection.kind, donors=selection.donors)
+    findings = {"design": selection.kind, "donors": selection.donors, "enrichment_of_all_groups": True}
+    info = run_info("groups", options, cells.describe(), verdict, **findings)
     return GroupsResult(info, tables, {})
 
 

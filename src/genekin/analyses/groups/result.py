@@ -30,7 +30,7 @@ class GroupsResult(Result):
 
     @property
     def enrichment(self) -> pd.DataFrame:
-        """The enriched gene sets of the selected, or else the first, groups."""
+        """The enriched gene sets of every group, in the order of the groups."""
         return self.table("enrichment")
 
     @property

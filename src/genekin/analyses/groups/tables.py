@@ -8,9 +8,6 @@ from genekin.expression.cells import Cells
 from genekin.gene_groups.activity import GeneGroups
 from genekin.gene_groups.selection import Selection
 
-# Where the design cannot select any group, the enrichment of this many leading groups is listed.
-_LEADING_GROUPS = 5
-
 
 def groups_tables(
     cells: Cells, groups: GeneGroups, selection: Selection, names: pd.DataFrame, enrichment: pd.DataFrame
@@ -26,7 +23,7 @@ def groups_tables(
     return {
         "groups": ranked.reset_index(drop=True),
         "genes": _genes_table(cells, groups, selection, id_of_group),
-        "enrichment": _enrichment_table(ranked, selection, enrichment),
+        "enrichment": _enrichment_table(ranked, enrichment),
         "activity": shares.melt(var_name="group", value_name="share", ignore_index=False).reset_index(),
         "edges": edges.assign(group=named(groups.of_edge, id_of_group)),
     }
@@ -42,12 +39,8 @@ def _ranked_groups(groups: GeneGroups, selection: Selection, names: pd.DataFrame
     return table
 
 
-def _enrichment_table(ranked: pd.DataFrame, selection: Selection, enrichment: pd.DataFrame) -> pd.DataFrame:
-    if ranked["selected"].any() or selection.can_select:
-        listed = ranked[ranked["selected"]]
-    else:
-        listed = ranked[:_LEADING_GROUPS]
-    table = listed[["group"]].merge(enrichment, left_index=True, right_on="list")
+def _enrichment_table(ranked: pd.DataFrame, enrichment: pd.DataFrame) -> pd.DataFrame:
+    table = ranked[["group"]].merge(enrichment, left_index=True, right_on="list")
     return table.drop(columns="list").reset_index(drop=True)
 
 

@@ -97,7 +97,7 @@ VIEWS.gene = (tables, gene) => {
 VIEWS.group = (tables, group) => {
   const [facts] = tables.groups.records("group", group);
   if (!facts) return null;
-  const empty = facts.selected ? "No gene set is enriched in it." : UNLISTED_ENRICHMENT;
+  const empty = SETTINGS.of_all_groups || facts.selected ? "No gene set is enriched in it." : UNLISTED_ENRICHMENT;
   return {
     title: groupTitle(facts),
     content: [
