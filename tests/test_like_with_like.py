@@ -1,5 +1,7 @@
 """`compare` tells a change of co-expression from a change in the mix of cells, and says which it compared."""
 
+import re
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -59,6 +61,18 @@ def test_unmatched_the_same_mix_passes_for_rewiring_and_the_verdict_warns(mixed,
     result = compare(mixed, modules, within="none")
     assert set(mixed.var_names[:3]) <= rewired_genes(result)
     assert "may be one of their mix" in result.verdict
+
+
+def test_a_gene_that_falls_as_a_program_rises_is_said_to_oppose_it(modules):
+    adata = planted_cells(3000)
+    counts = adata.X.toarray()
+    activity = stats.zscore(np.log1p(counts[:, :30].sum(axis=1) / counts.sum(axis=1) * 400))
+    in_a = (adata.obs["kind"] == "a").to_numpy()
+    noise = np.random.default_rng(0).normal(size=len(counts))
+    counts[:, 398] = np.random.default_rng(1).poisson(3 * np.exp(0.6 * np.where(in_a, -activity, noise)))
+    adata.X = sparse.csr_matrix(counts)
+    verdict = compare(adata, modules).verdict
+    assert re.search(f"{adata.var_names[398]} opposes P[^.]* more in a than in b", verdict)
 
 
 def test_the_mix_is_a_finding_of_its_own(mixed, modules):

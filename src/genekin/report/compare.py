@@ -74,9 +74,9 @@ def _genes(run: Run) -> Section:
     rewired = (genes["status"] == "rewired").sum()
     target = target_column(run)
     text = (
-        f"A rewired gene follows a {target} more closely in one group: in the one under 'group' if the effect is "
-        "positive. Gained partners are closer there, and lost ones in the other. An on/off gene is missing from a "
-        "group."
+        f"A rewired gene's correlation with a {target} differs between groups. It is higher, or less negative, in the "
+        "one under 'group' if the effect is positive. Gained partners are closer there, and lost ones in the other. An "
+        "on/off gene is missing from a group."
     )
     if rewired:
         opening = f"Rewired: {rewired:,} of the {len(genes):,} kept genes, each with its strongest change."

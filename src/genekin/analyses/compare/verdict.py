@@ -87,13 +87,18 @@ def _findings(pairs: pd.DataFrame, tested_genes: int) -> list[str]:
     strongest = found.drop_duplicates("gene")
     verb = "is" if len(strongest) == 1 else "are"
     sentences = [f"{len(strongest):,} of {tested_genes:,} tested genes {verb} rewired at {FDR:.0%} FDR."]
-    closer_in = strongest["group"].where(strongest["effect"] > 0, strongest["versus"])
-    further_in = strongest["versus"].where(strongest["effect"] > 0, strongest["group"])
-    themes = strongest.groupby([strongest["program"], strongest["program_name"], closer_in, further_in], sort=False)
-    for (program, name, closer, further), own in list(themes)[:_NAMED_PROGRAMS]:
-        follow = "follows" if len(own) == 1 else "follow"
-        genes = listing(own["gene"], _NAMED_GENES)
-        sentences.append(f"{genes} {follow} {program} {name} more closely in {closer} than in {further}.")
+    # A gene is more closely tied where its correlation is further from zero, which may be below it.
+    is_opposed = (strongest["z_group"] + strongest["z_versus"] < 0).rename("is_opposed")
+    is_closer_in_group = (strongest["effect"] > 0) != is_opposed
+    closer_in = strongest["group"].where(is_closer_in_group, strongest["versus"])
+    further_in = strongest["versus"].where(is_closer_in_group, strongest["group"])
+    themes = strongest.groupby(["program", "program_name", is_opposed, closer_in, further_in], sort=False)
+    # Those that oppose a program come last, since they may only be giving way to its share of the cell's counts.
+    followers_first = sorted(themes, key=lambda theme: is_opposed[theme[1].index].any())
+    for (program, name, opposed, closer, further), own in followers_first[:_NAMED_PROGRAMS]:
+        ending = "s" if len(own) == 1 else ""
+        tie = f"oppose{ending} {program} {name} more" if opposed else f"follow{ending} {program} {name} more closely"
+        sentences.append(f"{listing(own['gene'], _NAMED_GENES)} {tie} in {closer} than in {further}.")
     return sentences
 
 
