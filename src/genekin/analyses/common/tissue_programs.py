@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from genekin.core.journal import timed
 from genekin.core.memory import check_fits
 from genekin.core.options import InputOptions
 from genekin.designs.cell_types import cell_type_column
+from genekin.designs.units import averager
 from genekin.enrichment.naming import DISSOCIATION_STRESS, GENES, Namer
 from genekin.expression.cells import Cells
 from genekin.expression.footprint import streaming_bytes
@@ -136,12 +136,10 @@ def _described_columns(cells: Cells, options: InputOptions, cell_types: str | No
 
 def _mean_scores(scores: np.ndarray, ids: pd.Index, labels: pd.Categorical) -> pd.DataFrame:
     """A row for each program and label, with the labels of one program together."""
-    labelled = np.flatnonzero(labels.codes >= 0)
-    counts = np.bincount(labels.codes[labelled], minlength=len(labels.categories))
-    shares = 1 / counts[labels.codes[labelled]]
-    averager = sparse.csr_array((shares, (labels.codes[labelled], labelled)), shape=(len(counts), len(scores)))
+    counts = np.bincount(labels.codes[labels.codes >= 0], minlength=len(labels.categories))
+    means = averager(labels.codes, len(counts)) @ scores
     table = pd.MultiIndex.from_product([ids, labels.categories], names=["program", "label"]).to_frame(index=False)
-    return table.assign(cells=np.tile(counts, len(ids)), score=(averager @ scores).T.ravel())
+    return table.assign(cells=np.tile(counts, len(ids)), score=means.T.ravel())
 
 
 def _highest_in(ids: pd.Index, activity: pd.DataFrame | None) -> np.ndarray:
