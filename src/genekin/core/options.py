@@ -223,6 +223,11 @@ class ContrastOptions(InputOptions):
             )
 
     @property
+    def within_is_auto(self) -> bool:
+        """Whether --within leaves it to genekin to find the cell types."""
+        return (self.within or "").lower() == "auto"
+
+    @property
     def within_column(self) -> str | None:
         """The column that --within names. The words 'auto' and 'none' name no column."""
         if not self.within or self.within.lower() in ("auto", "none"):

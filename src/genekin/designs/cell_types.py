@@ -16,7 +16,7 @@ _LEAST_OVERLAP_OF_CLUSTERS = 0.2
 
 def within_column(obs: pd.DataFrame, labels: pd.Categorical, options: ContrastOptions, assay: str) -> str | None:
     """Return the column that --within names or, for 'auto', the column of cell types if the labels share them."""
-    if (options.within or "").lower() != "auto":
+    if not options.within_is_auto:
         return options.within_column
     column = _shared_cell_types(obs, labels, options.groupby or "", assay)
     record_resolved(within=column or "none")

@@ -14,7 +14,7 @@ from genekin.expression.labels import named_like_cell_types
 def read_design(cells: Cells, groupby: str, options: GroupsOptions) -> Design:
     """Read who is compared with whom. Cell types that were not asked for are used only if they leave a test."""
     assay = cells.scale.assay
-    if not _is_auto(options):
+    if not options.within_is_auto:
         return Design.of(cells.obs, groupby, options, assay)
     pooled = replace(options, within="none")
     if options.method == "paper":
@@ -38,13 +38,9 @@ def needs_check_of_mix(design: Design | None, options: GroupsOptions) -> bool:
     """Tell whether cells are pooled for want of cell types, and are not themselves labelled by cell type."""
     if design is None or design.within or design.assay == "bulk":
         return False
-    return _is_auto(options) and not named_like_cell_types([design.groupby])
+    return options.within_is_auto and not named_like_cell_types([design.groupby])
 
 
 def unshared_cell_types(cells: Cells, design: Design | None, options: GroupsOptions) -> str | None:
     """Return the column of cell types, if there is one and the labels could not be compared within it."""
     return cell_type_column(cells.obs) if needs_check_of_mix(design, options) else None
-
-
-def _is_auto(options: GroupsOptions) -> bool:
-    return (options.within or "").lower() == "auto"

@@ -64,7 +64,7 @@ def program_differences(cells: Cells, scores: np.ndarray, score: Score, options:
     """
     assert options.groupby
     design = Design.of(cells.obs, options.groupby, options, cells.scale.assay)
-    if design.within is None and (options.within or "").lower() == "auto":
+    if design.within is None and options.within_is_auto:
         tell_of_unmatched_mix(cells.obs, design.groupby, design.assay)
     covariates = _covariates(cells.obs, options, design)
     comparable = comparable_scores(cells, scores, score, design, covariates) if scores.shape[1] else None
