@@ -17,9 +17,7 @@ def keyed_draws(names: pd.Index) -> np.ndarray:
 
 def draws_by_values(cells: Cells) -> np.ndarray:
     """Return such a number for each cell from its values, so that not even its name matters."""
-    assert cells.sort_key is not None
-    # Single precision hides the last digits, which depend on the order of the genes.
-    return pd.util.hash_array(cells.sort_key.astype(np.float32), categorize=False) / 2.0**64
+    return cells.value_hashes() / 2.0**64
 
 
 def capped(units: np.ndarray, draws: np.ndarray, most_cells: int, least_cap: int) -> tuple[np.ndarray, int]:

@@ -96,6 +96,12 @@ class Cells:
             batches=batches,
         )
 
+    def value_hashes(self) -> np.ndarray:
+        """A 64-bit number for each cell that comes from its values alone."""
+        assert self.sort_key is not None
+        # Single precision hides the last digits, which depend on the order of the genes.
+        return pd.util.hash_array(self.sort_key.astype(np.float32), categorize=False)
+
     def drawn(self, most: int | None, rng: np.random.Generator) -> Self:
         """At most this many cells, drawn at random without replacement.
 
@@ -103,10 +109,7 @@ class Cells:
         """
         if most is None or most >= len(self):
             return self
-        assert self.sort_key is not None
-        # Single precision hides the last digits, which depend on the order of the genes.
-        keys = pd.util.hash_array(self.sort_key.astype(np.float32), categorize=False)
-        draws = pd.util.hash_array(keys ^ rng.integers(2**64, dtype=np.uint64), categorize=False)
+        draws = pd.util.hash_array(self.value_hashes() ^ rng.integers(2**64, dtype=np.uint64), categorize=False)
         return self.take(np.argsort(draws, kind="stable")[:most])
 
     def evenly(self, most: int) -> Self:
