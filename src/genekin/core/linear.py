@@ -100,6 +100,11 @@ def _threaded_product(matrix: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.vstack(each(lambda rows: matrix[rows] @ vectors, spans(len(matrix), rows_per_thread)))
 
 
+def with_data(matrix: sparse.csr_array, data: np.ndarray) -> sparse.csr_array:
+    """The matrix that has other values in the same places."""
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 def start_by_name(names: pd.Index, width: int, seed: int) -> np.ndarray:
     """Return random columns for `leading_eigenvectors`. Each row goes by its name, so their order does not matter."""
     start = np.random.default_rng(seed).standard_normal((len(names), width), np.float32)

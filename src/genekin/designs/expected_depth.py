@@ -16,6 +16,7 @@ import pandas as pd
 from scipy import sparse, special
 
 from genekin.core.journal import record_step
+from genekin.core.linear import with_data
 from genekin.designs.counts import are_whole_counts, smallest_values
 from genekin.designs.depth import matching_rates
 from genekin.expression.cells import Block, Cells
@@ -141,7 +142,7 @@ def _linear(block: Block, scale: Scale) -> sparse.csr_array:
     """Undo the log of a block's values."""
     values = block.values
     linear = np.expm1(np.maximum(values.data, 0) * _log_of_base(scale))
-    return sparse.csr_array((linear, values.indices, values.indptr), shape=values.shape)
+    return with_data(values, linear)
 
 
 def _log_of_base(scale: Scale) -> np.float32:

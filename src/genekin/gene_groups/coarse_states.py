@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from genekin.core.linear import with_data
 from genekin.core.threads import spans
 from genekin.designs.held_counts import HeldCounts
 from genekin.designs.states import States
@@ -56,4 +57,4 @@ def _variable_genes(counts: HeldCounts, genes: np.ndarray) -> np.ndarray:
 def _logs(counts: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
     """Return log(1 + count * its cell's factor)."""
     logs = np.log1p(counts.data * np.repeat(factors, np.diff(counts.indptr)))
-    return sparse.csr_array((logs, counts.indices, counts.indptr), shape=counts.shape)
+    return with_data(counts, logs)

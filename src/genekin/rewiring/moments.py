@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from genekin.core.linear import PanelMultiplier
+from genekin.core.linear import PanelMultiplier, with_data
 from genekin.core.threads import blas_per_thread, each
 from genekin.designs.matching import Matched, indicator
-from genekin.rewiring.values import MatchedValues, with_data
+from genekin.rewiring.values import MatchedValues
 
 # In a score, a gene that hardly varies is standardised as if it had this share of the median standard deviation.
 _LEAST_DEVIATION_SHARE = 0.1

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from genekin.core.linear import with_data
 from genekin.core.threads import each, spans
 from genekin.designs.depth import matching_rates
 from genekin.designs.held_counts import IMPLIED_SHARE, HeldCounts
@@ -107,8 +108,3 @@ def _moments(
 
     each(fill, spans(counts.shape[0], _CELLS_AT_ONCE))
     return with_data(counts, expected), with_data(counts, variances)
-
-
-def with_data(matrix: sparse.csr_array, data: np.ndarray) -> sparse.csr_array:
-    """The matrix that has other values in the same places."""
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
