@@ -27,3 +27,8 @@ def curves_table(evaluations: dict[str, Evaluation]) -> pd.DataFrame:
     """Stack the curves of the methods that have them, with the method in the column `series`."""
     curves = [each.curves.assign(series=name) for name, each in evaluations.items() if len(each.curves)]
     return pd.concat(curves, ignore_index=True)
+
+
+def empty_table(**columns: type | str) -> pd.DataFrame:
+    """A table without rows, whose columns have these types."""
+    return pd.DataFrame(columns=list(columns)).astype(columns)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from genekin.analyses.common.tables import empty_table
 from genekin.analyses.compare.like_cells import LikeCells
 from genekin.core.journal import keeping
 from genekin.core.stats import benjamini_hochberg
@@ -46,7 +47,7 @@ class Composition:
 
 def no_composition() -> Composition:
     """What is reported where the labels are themselves the cell types, or cannot be pooled."""
-    return Composition(_typed([], _COLUMNS), _typed([], _BY_DONOR_COLUMNS), column=None)
+    return Composition(empty_table(**_COLUMNS), empty_table(**_BY_DONOR_COLUMNS), column=None)
 
 
 def compare_mixes(pool: Cells, design: Design, like: LikeCells) -> Composition:
@@ -109,7 +110,3 @@ def _by_donor(units: Units, shares: np.ndarray, names: pd.Index) -> pd.DataFrame
     )
     table = pd.DataFrame({"cell_type": names.to_numpy(object)}).merge(of_units, how="cross")
     return table.assign(share=shares.T.ravel())
-
-
-def _typed(rows: list, columns: dict[str, type]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=list(columns)).astype(columns)

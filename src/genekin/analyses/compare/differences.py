@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genekin.analyses.common.tables import empty_table
 from genekin.analyses.compare.like_cells import LikeCells
 from genekin.core.journal import notice, record_step, track
 from genekin.core.stats import FDR, benjamini_hochberg
@@ -135,8 +136,8 @@ class _Findings:
         self._is_requested = sets.genes.isin(requested)
         self._contrast_count = contrast_count
         # The empty first tables give the columns their types, should no contrast be tested.
-        self._pairs = [pd.DataFrame(columns=list(_PAIR_COLUMNS)).astype(_PAIR_COLUMNS)]
-        self._by_donor = [pd.DataFrame(columns=list(_BY_DONOR_COLUMNS)).astype(_BY_DONOR_COLUMNS)]
+        self._pairs = [empty_table(**_PAIR_COLUMNS)]
+        self._by_donor = [empty_table(**_BY_DONOR_COLUMNS)]
         self._designs: list[dict[str, Any]] = []
         # For each gene, its strongest pair so far, as a row among the pairs of all contrasts.
         self._strongest = pd.DataFrame(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genekin.analyses.common.assessment import Assessor
-from genekin.analyses.common.tables import curves_table, metrics_table
+from genekin.analyses.common.tables import curves_table, empty_table, metrics_table
 from genekin.analyses.compare import accuracy_tests, recall
 from genekin.analyses.compare.compared_groups import ComparedGroups
 from genekin.analyses.compare.inputs import CURVE_BASELINE
@@ -62,14 +62,14 @@ def no_study(reason: str) -> RecallStudy:
     shares = ["specific_gene_share", "specific_term_share", "specific_gene_share_null", "specific_term_share_null"]
     tables = {
         "summary": pd.DataFrame([{"group": recall.ALL, "cells": 0} | dict.fromkeys([*METRICS, *shares], np.nan)]),
-        "recalled": _empty(group="category", gene="category", term="category", specific=bool),
-        "tests": _empty(**accuracy_tests.COLUMNS),
-        "baselines": _empty(method=str, **dict.fromkeys(METRICS, float)),
+        "recalled": empty_table(group="category", gene="category", term="category", specific=bool),
+        "tests": empty_table(**accuracy_tests.COLUMNS),
+        "baselines": empty_table(method=str, **dict.fromkeys(METRICS, float)),
     }
     details = {
-        "gene_accuracy": _empty(group=str, gene="category", auprc=float, recalled_terms=int),
-        "term_accuracy": _empty(group=str, term="category", auroc=float, recalled_genes=int),
-        "curves": _empty(threshold=float, precision=float, recall=float, ru=float, mi=float, series=str),
+        "gene_accuracy": empty_table(group=str, gene="category", auprc=float, recalled_terms=int),
+        "term_accuracy": empty_table(group=str, term="category", auroc=float, recalled_genes=int),
+        "curves": empty_table(threshold=float, precision=float, recall=float, ru=float, mi=float, series=str),
     }
     return RecallStudy(tables, details, f"The groups' accuracy was not evaluated: {reason}.", None)
 
@@ -85,7 +85,3 @@ def on_recall(summary: pd.DataFrame, real: dict[str, Evaluation], match: NullMat
     if len({evaluation.metrics["fmax_threshold"] for evaluation in real.values()}) > 1:
         sentences.append("The groups' thresholds of Fmax differ, which by itself makes pairs specific.")
     return " ".join(sentences)
-
-
-def _empty(**columns: type | str) -> pd.DataFrame:
-    return pd.DataFrame(columns=list(columns)).astype(columns)
