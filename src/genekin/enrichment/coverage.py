@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from genekin.enrichment.hypergeometric import LogChoose, log_choose_up_to
 from genekin.knowledge.gene_sets import GeneSets
 
 # A list is described by this many of its first genes.
@@ -63,12 +64,9 @@ class Candidates:
         background = len(self.sets.genes)
         return self._log_choose(drawn, hits) + self._log_choose(sizes, hits) - self._log_choose(background, hits)
 
-    def _log_choose(self, total: np.ndarray | int, chosen: np.ndarray) -> np.ndarray:
-        return self._log_factorials[total] - self._log_factorials[chosen] - self._log_factorials[total - chosen]
-
     @cached_property
-    def _log_factorials(self) -> np.ndarray:
-        return np.append(0, np.log(np.arange(1, len(self.sets.genes) + 1)).cumsum())
+    def _log_choose(self) -> LogChoose:
+        return log_choose_up_to(len(self.sets.genes))
 
     @cached_property
     def _breadths(self) -> np.ndarray:

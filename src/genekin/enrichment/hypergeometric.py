@@ -1,5 +1,7 @@
 """The hypergeometric test of the overlap between gene lists and gene sets."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -51,18 +53,27 @@ def genes_of(lists: sparse.csr_array, row: int) -> np.ndarray:
     return lists.indices[lists.indptr[row] : lists.indptr[row + 1]]
 
 
+LogChoose = Callable[[np.ndarray | int, np.ndarray | int], np.ndarray]
+
+
+def log_choose_up_to(most: int) -> LogChoose:
+    """Return the function log C(total, chosen), which looks up the factorials of totals up to `most` in a table."""
+    from scipy.special import gammaln
+
+    log_factorials = gammaln(np.arange(most + 1) + 1.0)
+
+    def log_choose(total: np.ndarray | int, chosen: np.ndarray | int) -> np.ndarray:
+        return log_factorials[total] - log_factorials[chosen] - log_factorials[total - chosen]
+
+    return log_choose
+
+
 def _upper_tails(overlaps: np.ndarray, sizes: np.ndarray, list_size: int, background_size: int) -> np.ndarray:
     """Sum the probabilities of each overlap and of all larger ones.
 
     `scipy.stats.hypergeom` gives the same, and the tests hold this to it, but it takes a second for 50 lists.
     """
-    from scipy.special import gammaln
-
-    log_factorials = gammaln(np.arange(background_size + 1) + 1.0)
-
-    def log_choose(total: np.ndarray | int, chosen: np.ndarray | int) -> np.ndarray:
-        return log_factorials[total] - log_factorials[chosen] - log_factorials[total - chosen]
-
+    log_choose = log_choose_up_to(background_size)
     # Many sets have the same size and overlap.
     cases, case_of_set = np.unique(overlaps * np.int64(background_size + 1) + sizes, return_inverse=True)
     case_overlaps, case_sizes = np.divmod(cases, background_size + 1)
