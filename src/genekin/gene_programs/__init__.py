@@ -10,5 +10,5 @@
 5. `selection` keeps those that recur in separate halves of the cells (`recurrence`), and that are no gained or lost
    segments of a chromosome (`positions`).
 
-`scoring` then scores any cells, `donors` says in which donors a program holds, and `technical` flags the artefacts.
+`scoring` then scores any cells, `donors` says in which donors a program holds, and `ambient` flags ambient RNA.
 """

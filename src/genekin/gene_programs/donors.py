@@ -14,6 +14,7 @@ FEWEST_CELLS = 30
 # The correlation must reach this, and be this many standard errors above zero.
 _LEAST_CORRELATION = 0.1
 _STANDARD_ERRORS = 3.5
+# A donor gets its own slopes on the other programs if it has this many cells for each program.
 _CELLS_PER_SLOPE = 10
 # Among this many donors or more, a program is one donor's if it holds in no other. So is one that holds in a minority
 # of donors, if one of them has this share of its covariation with a minority of the cells.
