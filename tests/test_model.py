@@ -86,6 +86,14 @@ def test_parts_are_averaged_and_none_has_seen_a_hidden_gene(planted, modules, mo
         assert_allclose(ours / np.linalg.norm(ours), expected(genes[2], hidden), atol=1e-3)
 
 
+def test_very_many_genes_leave_no_part_with_a_single_fold(planted, modules, modelled, monkeypatch):
+    monkeypatch.setattr(label_module, "PART_GENES", 10)
+    result = gk.predict(planted, annotations=modules, quiet=True)
+    ours, whole = (run.metrics.set_index("method").loc["model_expression_only"] for run in (result, modelled))
+    assert ours["auroc"] == pytest.approx(whole["auroc"], abs=0.02)
+    assert ours["average_precision"] == pytest.approx(whole["average_precision"], abs=0.05)
+
+
 def test_a_genes_own_annotation_does_not_reach_its_scores(planted, modules, modelled, tmp_path):
     gene = planted.var_names[0]
     moved = modules.read_text().replace(f"\t{gene}\t", "\t").replace("module1\tplanted", f"module1\tplanted\t{gene}")

@@ -60,7 +60,9 @@ def _folds_of_parts(task: Task) -> list[list[slice]]:
     """Say where each fold stands among the training genes, and gather the folds into parts of about equal size."""
     ends = np.cumsum([len(genes) for genes in task.folds]).tolist()
     folds = [slice(end - len(genes), end) for genes, end in zip(task.folds, ends, strict=True)]
-    count = min(math.ceil(len(task.training) / PART_GENES), len(folds))
+    # With its only fold hidden, a part would have nothing left to learn from.
+    most = max(len(folds) // 2, 1)
+    count = min(math.ceil(len(task.training) / PART_GENES), most)
     return [[folds[number] for number in numbers] for numbers in np.array_split(range(len(folds)), count)]
 
 

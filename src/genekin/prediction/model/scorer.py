@@ -104,6 +104,6 @@ class Scorer:
 def fitting_bytes(genes: int, training_genes: float, terms: int, methods: int) -> float:
     """Estimate the peak memory of a fit. Each float32 array is given an eighth more, for its working copies."""
     correlation = 4.5 * genes**2
-    kernel_and_precision = 8.5 * training_genes * min(training_genes, 1.2 * PART_GENES)
+    kernel_and_precision = 8.5 * training_genes * max(min(training_genes, 1.2 * PART_GENES), training_genes / 5)
     held_out_panels = 2.5 * training_genes * terms * methods
     return correlation + kernel_and_precision + held_out_panels
