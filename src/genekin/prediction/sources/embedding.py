@@ -9,13 +9,14 @@ from genekin.core.linear import leading_eigenvectors, start_by_name
 
 DIMENSIONS = 100
 # Subspace iteration finds the leading eigenvectors better if it carries some more.
-_SPARE_DIMENSIONS = 40
+_SPARE_DIMENSIONS = 10
 # The factors by which a gene counts as well explained, and the vectors that are carried to find them.
 _FACTORS = 30
 _FACTORS_WITH_SPARES = 45
 # The rounds of iteration for those factors, which stand well above the rest, and for the embedding.
-_FIRST_ROUNDS = 2
-_ROUNDS = 3
+# More rounds predict no better.
+_FIRST_ROUNDS = 1
+_ROUNDS = 2
 # A dimension is scaled by this power of its eigenvalue. At 0.5 the first few would hide the rest.
 _EIGENVALUE_POWER = 0.35
 
