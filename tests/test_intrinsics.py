@@ -1,4 +1,4 @@
-"""The hand-written LLVM of core/intrinsics.py: right on this processor, and valid for ARM."""
+"""The LLVM of core/intrinsics.py, right on this processor and valid for ARM, and the direct calls of LAPACK."""
 
 import llvmlite.binding as llvm
 import numba
@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from genekin.core.intrinsics import LANES, add_scaled_row, popcount, prefetch, store_lanes, zero_lanes
+from genekin.core.inversion import invert_in_place
 from genekin.core.linear import PanelMultiplier
 
 
@@ -54,3 +55,13 @@ def test_intrinsics_compile_to_arm_instructions(triple):
     instructions = {line.split()[0].split(".")[0] for line in lines if line.strip()}
     # NEON's fused multiply-add, the prefetch, and the count of bits.
     assert {"fmla", "prfm", "cnt"} <= instructions
+
+
+@pytest.mark.parametrize("size", [1, 5, 300])
+def test_inverses_equal_numpy(size):
+    points = np.random.default_rng(0).normal(size=(size, 20))
+    matrix = points @ points.T
+    expected = np.linalg.inv(matrix + 3 * np.eye(size))
+    assert_allclose(invert_in_place(matrix.astype(np.float32), 3), expected, atol=1e-5)
+    with pytest.raises(np.linalg.LinAlgError):
+        invert_in_place(-matrix.astype(np.float32))

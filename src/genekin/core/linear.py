@@ -1,4 +1,4 @@
-"""Linear algebra in float32, in place where the matrices are large."""
+"""Linear algebra in float32: sparse products, and the leading eigenvectors of a large matrix."""
 
 import math
 
@@ -13,8 +13,6 @@ from genekin.core.threads import blas_per_thread, each, spans, thread_count
 _PARTS_PER_THREAD = 8
 # A row shorter than this is taken to be zero, and is not scaled up to unit length.
 _SHORTEST_ROW = 1e-12
-# A triangle is copied to the other side this many rows at a time, so that the transposed reads stay in the cache.
-_MIRRORED_ROWS = 128
 # An eigenvalue below this share of the largest is taken for float32's rounding error.
 _LEAST_EIGENVALUE_SHARE = 1e-4
 
@@ -61,35 +59,6 @@ class PanelMultiplier:
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
     """Scale each row to a Euclidean length of 1. A row of zeros stays zero."""
     return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), _SHORTEST_ROW)
-
-
-def invert_in_place(matrix: np.ndarray, penalty: float) -> np.ndarray:
-    """Return `(matrix + penalty * I)^-1` by a Cholesky factorisation, in the memory of `matrix`.
-
-    The matrix must be symmetric, positive semi-definite, float32 and in C order.
-    """
-    from scipy.linalg import lapack
-
-    matrix[np.diag_indices(len(matrix))] += penalty
-    # LAPACK works in place only in Fortran order. The transpose is in that order, and is the same symmetric matrix.
-    factor, failed = lapack.spotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
-    if failed:
-        raise np.linalg.LinAlgError("The kernel is not positive definite.")
-    transposed_inverse, _ = lapack.spotri(factor, lower=True, overwrite_c=True)
-    inverse = transposed_inverse.T
-    _mirror_upper_triangle(inverse)
-    return inverse
-
-
-def _mirror_upper_triangle(matrix: np.ndarray) -> None:
-    """Make a matrix symmetric by copying its upper triangle over its lower one."""
-
-    def mirror(span: slice) -> None:
-        matrix[span, : span.start] = matrix[: span.start, span].T
-        on_diagonal = matrix[span, span]
-        matrix[span, span] = np.triu(on_diagonal) + np.triu(on_diagonal, 1).T
-
-    each(mirror, spans(len(matrix), _MIRRORED_ROWS))
 
 
 def _threaded_product(matrix: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -34,7 +34,8 @@ Only matrices as large as H are inverted. `tests/test_model.py` holds the result
 import numpy as np
 from scipy import sparse
 
-from genekin.core.linear import PanelMultiplier, invert_in_place
+from genekin.core.inversion import invert_in_place
+from genekin.core.linear import PanelMultiplier
 from genekin.core.threads import spans
 
 # mu above. A higher one smooths the labels more.
@@ -92,8 +93,7 @@ class Ridge:
 
     def fold_hidden(self, number: int) -> np.ndarray:
         """Give the weights of a fold's genes, with all of them hidden."""
-        block = self._diagonal_blocks[number]
-        return self._hidden(self._folds[number], block, hidden_with=np.ones_like(block))
+        return self._hidden(self._folds[number], self._diagonal_blocks[number], together=True)
 
     def each_hidden(self, number: int) -> np.ndarray:
         """Give the weights of a fold's genes, each with only itself hidden."""
@@ -102,29 +102,32 @@ class Ridge:
         weights = []
         for part in spans(len(block), _GENES_AT_ONCE):
             rows = slice(first + part.start, first + part.stop)
-            alone = np.eye(part.stop - part.start, dtype=np.float32)
-            weights.append(self._hidden(rows, block[part, part], hidden_with=alone))
+            weights.append(self._hidden(rows, block[part, part], together=False))
         return np.vstack(weights)
 
     def _smoothed(self, weights: np.ndarray) -> np.ndarray:
         """Multiply by S."""
         return weights - np.float32(SMOOTHING_PENALTY) * (weights @ self._precision)
 
-    def _hidden(self, rows: slice, block: np.ndarray, hidden_with: np.ndarray) -> np.ndarray:
+    def _hidden(self, rows: slice, block: np.ndarray, together: bool) -> np.ndarray:
         """Follow the derivation at the top of this file for the genes `rows`, whose part of M is `block`.
 
-        `hidden_with[i, j]` is 1 if gene j is hidden along with gene i: all ones for a fold, or the identity.
+        The genes are hidden all `together`, or else each alone.
         """
-        precision = self._precision[rows]
+        identity = np.eye(len(block), dtype=np.float32)
+        # Entry (i, j) is 1 if gene j is hidden along with gene i.
+        hidden_with = np.ones_like(block) if together else identity
         visible_count = self._size - hidden_with[0].sum()
+        precision = self._precision[rows]
         # The hidden genes' own rows of S.
         smoother = np.float32(-SMOOTHING_PENALTY) * precision
-        smoother[:, rows] += np.eye(len(hidden_with), dtype=np.float32)
+        smoother[:, rows] += identity
         # w = u S, where u is also less the mean over the visible genes.
-        weights = smoother - np.linalg.inv(block * hidden_with) @ self._coefficients[rows]
-        weights -= (self._smoothed_ones - hidden_with @ smoother) / visible_count
+        weights = smoother - invert_in_place(block * hidden_with) @ self._coefficients[rows]
+        of_hidden = smoother.sum(axis=0) if together else smoother
+        weights -= (self._smoothed_ones - of_hidden) / visible_count
         # u S_V, whose entries on the hidden genes are zero but for rounding.
-        weights -= ((weights[:, rows] * hidden_with) @ np.linalg.inv(precision[:, rows] * hidden_with)) @ precision
+        weights -= ((weights[:, rows] * hidden_with) @ invert_in_place(precision[:, rows] * hidden_with)) @ precision
         weights[:, rows] *= 1 - hidden_with
         # Centring the weights over the visible genes is the same as centring their labels.
         weights -= weights.sum(axis=1, keepdims=True) / visible_count
