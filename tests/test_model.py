@@ -155,6 +155,25 @@ def test_copy_number_is_regressed_out_only_where_it_shows():
     assert_allclose(corrected, corrected.T, atol=1e-5)
 
 
+def test_copy_number_leaves_the_correlations_of_each_genes_residuals():
+    rng = np.random.default_rng(0)
+    # One chromosome is shorter than a window, and some genes have no known place.
+    chromosomes = rng.permutation(np.repeat([0, 1, 2, 3, np.nan], [400, 400, 300, 30, 20]))
+    facts = pd.DataFrame({"chromosome": chromosomes, "start": rng.permutation(len(chromosomes))})
+    gains = rng.normal(size=(80, 5))[:, np.nan_to_num(chromosomes, nan=4).astype(int)]
+    values = stats.zscore(rng.normal(size=gains.shape) + gains)
+    residuals = values.copy()
+    for _, on_chromosome in facts.sort_values("start").groupby("chromosome"):
+        genes = on_chromosome.index
+        for place, gene in enumerate(genes):
+            first = max(min(place - 50, len(genes) - 101), 0)
+            window = values[:, genes[first : first + 101].drop(gene)].sum(axis=1)
+            residuals[:, gene] -= stats.linregress(window, values[:, gene]).slope * window
+    correlation = np.corrcoef(values.T).astype(np.float32)
+    remove_copy_number(correlation, facts)
+    assert_allclose(correlation, np.corrcoef(residuals.T), atol=1e-4)
+
+
 def test_a_parent_is_at_least_as_probable_as_its_child(demo):
     scores, edges = demo.scores.to_df(), demo.table("parents")
     assert len(edges) > 1000

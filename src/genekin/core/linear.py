@@ -43,9 +43,9 @@ class PanelMultiplier:
         each(multiply, spans(row_count, rows_per_part))
         return product
 
-    def apply(self, vectors: np.ndarray | sparse.csr_array, out: np.ndarray | None = None) -> np.ndarray:
-        """Return `vectors @ matrix.T` for any number of vectors. `out` may be `vectors` itself."""
-        result = np.empty((vectors.shape[0], self.shape[0]), np.float32) if out is None else out
+    def apply(self, vectors: np.ndarray | sparse.csr_array) -> np.ndarray:
+        """Return `vectors @ matrix.T` for any number of vectors."""
+        result = np.empty((vectors.shape[0], self.shape[0]), np.float32)
 
         def multiply(span: slice) -> None:
             block = vectors[span]
