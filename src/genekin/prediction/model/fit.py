@@ -19,7 +19,7 @@ from genekin.core.threads import blas_per_thread, each, imap, spans
 from genekin.evaluation.scorecard import Evaluation, Scorecard
 from genekin.evaluation.task import Task
 from genekin.prediction.model.calibration import Calibration
-from genekin.prediction.model.held_scores import HeldScores, Scores
+from genekin.prediction.model.held_scores import HeldScores
 from genekin.prediction.model.join import Join
 from genekin.prediction.model.scorer import Panel, Scorer
 
@@ -41,6 +41,8 @@ class Predictions:
     by_reference: np.ndarray | None  # and by the reference alone; None if the model has no reference
 
 
+# Some genes' scores by each method.
+Scores = dict[str, Panel]
 # Called from several threads.
 ModelSink = Callable[[Predictions], None]
 
@@ -85,28 +87,33 @@ class Fit:
         if self._join is not None:
             by_gene = [panel.scores[:, lane] for panel in panels for lane in range(len(panel.genes))]
             self._join.sample(fold, self._task.folds[fold], by_gene)
-        held = HeldScores([EXPRESSION_ONLY], len(panels), self._task.labels.shape[1])
+        held = HeldScores(len(panels), self._task.labels.shape[1])
         for panel in panels:
-            held.append({EXPRESSION_ONLY: panel})
+            held.append(panel)
         return with_fold_hidden, held
 
-    def _join_and_count(self, fold: int, fold_hidden: np.ndarray, by_expression: HeldScores) -> HeldScores:
+    def _join_and_count(self, fold: int, fold_hidden: np.ndarray, by_expression: HeldScores) -> dict[str, HeldScores]:
         self._cards[self._by_expression].add_fold(fold, fold_hidden)
         if self._join is not None:
             joined = self._join.scores_with_fold_hidden(fold, fold_hidden)
             self._cards[MODEL].add_fold(fold, joined.with_expression)
             self._cards[REFERENCE_ONLY].add_fold(fold, joined.reference_only)
-        held_out = HeldScores(list(self._cards), len(by_expression), self._task.labels.shape[1])
+        held_out = {
+            method: HeldScores(len(by_expression), self._task.labels.shape[1])
+            for method in self._cards
+            if method != self._by_expression
+        }
         for own in by_expression:
-            scores = self._by_each_method(own[EXPRESSION_ONLY], fold)
-            for method, panel in scores.items():
+            for method, panel in self._by_each_method(own, fold).items():
                 self._calibrations[method].count(fold, panel.genes, panel.scores)
-            held_out.append(scores)
-        return held_out
+                if method in held_out:
+                    held_out[method].append(panel)
+        return held_out | {self._by_expression: by_expression}
 
-    def _calibrate_fold(self, fold: int, held_out: HeldScores, sink: ModelSink | None) -> None:
+    def _calibrate_fold(self, fold: int, held_out: dict[str, HeldScores], sink: ModelSink | None) -> None:
         tables = {method: calibration.fit(fold) for method, calibration in self._calibrations.items()}
-        for scores in held_out:
+        for panels in zip(*held_out.values(), strict=True):
+            scores = dict(zip(held_out, panels, strict=True))
             probabilities = self._calibrated(scores, tables)
             for method, panel in scores.items():
                 self._cards[method].add_genes(panel.genes, probabilities[method])
