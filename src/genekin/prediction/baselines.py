@@ -19,12 +19,17 @@ _SHUFFLE_STREAM = 1
 
 def evaluate_all(voting: Voting, means: np.ndarray, seed: int) -> dict[str, Evaluation]:
     """Evaluate every baseline on the task and the network of `voting`. `means` is each gene's mean expression."""
-    return {
-        "term_frequency": term_frequency(voting.voters.task),
-        "expression_level": expression_level(voting.voters, means),
-        "degree": degree(voting),
-        "shuffled": shuffled(voting, seed),
-    }
+    return without_network(voting.voters, means) | on_network(voting, seed)
+
+
+def without_network(voters: Voters, means: np.ndarray) -> dict[str, Evaluation]:
+    """Evaluate the baselines that know nothing of co-expression."""
+    return {"term_frequency": term_frequency(voters.task), "expression_level": expression_level(voters, means)}
+
+
+def on_network(voting: Voting, seed: int) -> dict[str, Evaluation]:
+    """Evaluate the baselines that know the shape of the network, but not which genes it joins."""
+    return {"degree": degree(voting), "shuffled": shuffled(voting, seed)}
 
 
 def term_frequency(task: Task) -> Evaluation:

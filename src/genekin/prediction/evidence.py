@@ -1,7 +1,5 @@
 """The genes behind a prediction: a gene's nearest neighbours, and those among them that carry a term."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -16,41 +14,34 @@ NEIGHBOURS = 15
 SUPPORTERS = 5
 
 
-@dataclass(frozen=True)
-class Evidence:
-    neighbours: pd.DataFrame  # gene, neighbour (positions), correlation
-    support: pd.DataFrame  # row (of the predictions), neighbour, correlation
+def neighbours_table(similarity: Rows, genes: int, absolute: bool = False) -> pd.DataFrame:
+    """List each of so many genes' nearest neighbours: gene and neighbour, as positions, and correlation."""
+
+    def gather(span: slice) -> pd.DataFrame:
+        return _long_table("gene", span.start, *nearest(similarity(span), NEIGHBOURS, absolute))
+
+    return pd.concat(each(gather, spans(genes, ROWS_AT_ONCE)), ignore_index=True)
 
 
-def gather_evidence(
+def support_table(
     similarity: Rows, task: Task, genes: np.ndarray, terms: np.ndarray, absolute: bool = False
-) -> Evidence:
-    """Find the evidence for predictions, which are given as ascending genes with their terms."""
+) -> pd.DataFrame:
+    """List the nearest genes that have each prediction's term: row (of the predictions), neighbour and correlation.
+
+    The predictions are given as ascending genes with their terms.
+    """
     members = task.by_term
 
-    def gather(span: slice) -> Evidence:
+    def gather(span: slice) -> pd.DataFrame:
         rows = similarity(span)
         first, last = np.searchsorted(genes, [span.start, span.stop])
         row_of_pair = (genes[first:last] - span.start).astype(np.int64)
         term_of_pair = terms[first:last].astype(np.int64)
         strengths = np.abs(rows) if absolute else rows
         supporters = top_members(strengths, row_of_pair, term_of_pair, members.indptr, members.indices, SUPPORTERS)
-        return Evidence(
-            neighbours=neighbours_in(rows, span.start, absolute),
-            support=_long_table("row", first, supporters, rows[row_of_pair[:, None], supporters]),
-        )
+        return _long_table("row", first, supporters, rows[row_of_pair[:, None], supporters])
 
-    parts = each(gather, spans(len(task.fold), ROWS_AT_ONCE))
-    return Evidence(
-        neighbours=pd.concat([part.neighbours for part in parts], ignore_index=True),
-        support=pd.concat([part.support for part in parts], ignore_index=True),
-    )
-
-
-def neighbours_in(rows: np.ndarray, first_gene: int = 0, absolute: bool = False) -> pd.DataFrame:
-    """List the nearest neighbours in these rows of similarities, of which the first is that of `first_gene`."""
-    neighbours, correlations = nearest(rows, NEIGHBOURS, absolute)
-    return _long_table("gene", first_gene, neighbours, correlations)
+    return pd.concat(each(gather, spans(len(task.fold), ROWS_AT_ONCE)), ignore_index=True)
 
 
 def _long_table(key: str, first: int, found: np.ndarray, correlations: np.ndarray) -> pd.DataFrame:

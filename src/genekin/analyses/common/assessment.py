@@ -23,6 +23,8 @@ from genekin.prediction.baselines import evaluate_all
 from genekin.prediction.model.assembly import Model
 from genekin.prediction.model.fit import MODEL
 from genekin.prediction.model.labels import TrainingLabels
+from genekin.prediction.sources.correlation import square_correlation
+from genekin.prediction.sources.expression import Expression
 from genekin.prediction.voting import Voters, Voting
 
 # The baselines hardly change with the number of cells, so they are taken on at most this many.
@@ -65,10 +67,10 @@ class Assessor:
                 return self.vote(build_network(self.options.network, self.similarities(cells)))
             cells = cells.with_genes(self.task.sets.genes)
             cells = replace(cells, genes=Moments.of(cells).describe(cells.genes))
-            correlation = Similarities(cells, cells.batches)("pearson")
-            model = Model.of(cells, correlation, self._training_labels, self.options.seed)
+            correlation = square_correlation(Similarities(cells, cells.batches)("pearson"), cells)
+            expression = Expression(correlation, cells, self.task, self.options.seed)
             del correlation
-            return model.evaluate()[MODEL]
+            return Model(self._training_labels, expression, self.options.seed).evaluate()[MODEL]
 
     def vote(self, network: Network) -> Evaluation:
         return Voting(network.weights, self._voters).evaluate()

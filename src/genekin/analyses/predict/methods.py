@@ -17,13 +17,17 @@ from genekin.knowledge.ontology import has_pairs
 from genekin.networks.cautions import report_cautions
 from genekin.networks.network import Network, Rows, build_network, square_rows
 from genekin.networks.similarity import Similarities
-from genekin.prediction.baselines import evaluate_all
+from genekin.networks.triangle import Triangle
+from genekin.prediction.baselines import on_network, without_network
+from genekin.prediction.evidence import neighbours_table
 from genekin.prediction.model.assembly import Model
 from genekin.prediction.model.fit import Predictions
 from genekin.prediction.model.labels import TrainingLabels, membership
 from genekin.prediction.model.listing import Listing
 from genekin.prediction.model.reference import Reference
 from genekin.prediction.shortlist import VoteShortlist
+from genekin.prediction.sources.correlation import square_correlation
+from genekin.prediction.sources.expression import Expression
 from genekin.prediction.sources.protein_networks import ProteinNetworks
 from genekin.prediction.sources.source import ReferenceSource
 from genekin.prediction.voting import ScoreSink, Voters, Voting
@@ -40,6 +44,7 @@ class Outcome:
     baselines: dict[str, Evaluation]
     predictions: pd.DataFrame
     similarity: Rows  # what the co-expressed genes are read from
+    neighbours: pd.DataFrame
     coordinates: pd.DataFrame | None  # for `similar`, if the similarities are correlations
     absolute: bool = False  # whether a negative similarity counts as much as a positive one
     scores: np.ndarray | None = None  # kept genes x terms, if they are to be saved
@@ -56,7 +61,9 @@ class Outcome:
 
 def by_voting(cells: Cells, task: Task, options: PredictOptions) -> Outcome:
     """Predict by neighbor voting."""
-    network = build_network(options.network, Similarities(cells, cells.batches))
+    voters = Voters(task)
+    baselines = _baselines_without_network(voters, cells)
+    network = _checked_network(options.network, Similarities(cells, cells.batches))
     shortlist = VoteShortlist(task)
     saved = _empty_scores(task, options)
 
@@ -65,7 +72,7 @@ def by_voting(cells: Cells, task: Task, options: PredictOptions) -> Outcome:
         if saved is not None:
             saved[genes] = scores[:, : len(genes)].T
 
-    vote, baselines = _vote_with_baselines(network, cells, task, options.seed, keep)
+    vote, network_baselines = _vote_with_baselines(network.weights, voters, options.seed, keep)
     listed = shortlist.table()
     listed = listed.assign(
         known=task.sets.has(listed["gene"].to_numpy(), listed["term"].to_numpy()), is_coexpressed=True
@@ -73,9 +80,10 @@ def by_voting(cells: Cells, task: Task, options: PredictOptions) -> Outcome:
     return Outcome(
         genes=task.sets.genes,
         evaluations={"vote": vote},
-        baselines=baselines,
+        baselines=baselines | network_baselines,
         predictions=listed,
         similarity=network.rows,
+        neighbours=neighbours_table(network.rows, len(cells.genes), network.absolute),
         coordinates=coordinates_table(network.rows, cells) if options.network in CORRELATION_NETWORKS else None,
         absolute=network.absolute,
         scores=saved,
@@ -102,16 +110,17 @@ def by_model(
             if options.ppi is not None:
                 _check_own_network(sources, genes, all_annotations.genes)
             reference = Reference(sources, task, gold, all_annotations, genes)
-    # One pass over the cells serves voting and the model, though their batches may differ.
-    similarities = Similarities(cells, voting_batches(cells, options))
-    with timed("network"):
-        correlation = similarities.pearson_within(cells.batches)
-    vote, baselines = _vote_with_baselines(build_network(options.network, similarities), cells, task, options.seed)
-    del similarities
+    vote, baselines, pearson = _vote_and_correlate(cells, task, options)
     with timed("model"):
         with working("Placing genes"):
-            model = Model.of(cells, correlation, TrainingLabels.of(task, all_annotations), options.seed, reference)
+            # Each form of the correlations is let go as soon as the next is made, since they set the peak of memory.
+            correlation = square_correlation(pearson, cells)
+            del pearson
+            expression = Expression(correlation, cells, task, options.seed)
+            neighbours = neighbours_table(square_rows(correlation), len(cells.genes))
+            coordinates = coordinates_table(square_rows(correlation), cells)
             del correlation
+            model = Model(TrainingLabels.of(task, all_annotations), expression, options.seed, reference)
         terms = task.sets.terms.index
         is_known = membership(gold, genes, terms)
         listing = Listing(task, model, is_known)
@@ -127,14 +136,14 @@ def by_model(
     is_inferred = membership(all_annotations, genes, terms)
     # The user's own sets have no hierarchy, and no evidence codes.
     is_experimental = options.evidence is None and gold.parents.nnz > 0
-    similarity = square_rows(model.expression.correlation)
     return Outcome(
         genes=genes,
         evaluations=evaluations,
         baselines=baselines,
         predictions=_with_status(listed.predictions, is_known, is_inferred, is_experimental),
-        similarity=similarity,
-        coordinates=coordinates_table(similarity, cells),
+        similarity=expression.correlation.rows,
+        neighbours=neighbours,
+        coordinates=coordinates,
         scores=saved,
         known=listed.known,
         candidates=_with_status(listed.candidates, is_known, is_inferred, is_experimental).drop(columns="known"),
@@ -162,15 +171,43 @@ def _with_status(
     return pairs.assign(known=known, status=pd.Categorical.from_codes(codes, words))
 
 
+def _vote_and_correlate(
+    cells: Cells, task: Task, options: PredictOptions
+) -> tuple[Evaluation, dict[str, Evaluation], Triangle]:
+    """Evaluate voting and the baselines, and give the Pearson correlations that the model starts from.
+
+    One pass over the cells serves both, though their batches may differ.
+    """
+    voters = Voters(task)
+    baselines = _baselines_without_network(voters, cells)
+    similarities = Similarities(cells, voting_batches(cells, options))
+    with timed("network"):
+        pearson = similarities.pearson_within(cells.batches)
+    weights = _checked_network(options.network, similarities).weights
+    vote, network_baselines = _vote_with_baselines(weights, voters, options.seed)
+    return vote, baselines | network_baselines, pearson
+
+
+def _checked_network(kind: str, similarities: Similarities) -> Network:
+    network = build_network(kind, similarities)
+    report_cautions(network, similarities.cells)
+    return network
+
+
+def _baselines_without_network(voters: Voters, cells: Cells) -> dict[str, Evaluation]:
+    """These come before the cells are correlated, because one of them takes as much memory as a network."""
+    with timed("baselines"):
+        return without_network(voters, cells.genes["mean"].to_numpy())
+
+
 def _vote_with_baselines(
-    network: Network, cells: Cells, task: Task, seed: int, sink: ScoreSink | None = None
+    weights: Triangle, voters: Voters, seed: int, sink: ScoreSink | None = None
 ) -> tuple[Evaluation, dict[str, Evaluation]]:
-    report_cautions(network, cells)
     with timed("voting"):
-        voting = Voting(network.weights, Voters(task))
+        voting = Voting(weights, voters)
         vote = voting.evaluate(sink)
     with timed("baselines"):
-        return vote, evaluate_all(voting, cells.genes["mean"].to_numpy(), seed)
+        return vote, on_network(voting, seed)
 
 
 def _empty_scores(task: Task, options: PredictOptions) -> np.ndarray | None:

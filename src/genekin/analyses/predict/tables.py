@@ -12,7 +12,7 @@ from genekin.core.texts import joined, named
 from genekin.evaluation.scorecard import Evaluation
 from genekin.evaluation.task import Task
 from genekin.expression.cells import Cells
-from genekin.prediction.evidence import gather_evidence
+from genekin.prediction.evidence import support_table
 from genekin.runs.predictions import NO_SUPPORT, NOT_TESTED, SUPPORTED
 from genekin.runs.row_order import known_function_keys, prediction_strength
 
@@ -42,18 +42,18 @@ def pair_tables(outcome: Outcome, task: Task) -> PairTables:
     coexpressed = [table.loc[table["is_coexpressed"], ["gene", "term"]] for table in listed.values()]
     pairs = pd.concat(coexpressed).drop_duplicates().sort_values("gene", kind="stable", ignore_index=True)
     genes = pairs["gene"].to_numpy()
-    evidence = gather_evidence(outcome.similarity, task, genes, pairs["term"].to_numpy(), outcome.absolute)
-    supporters = named(evidence.support["neighbour"], task.sets.genes)
-    pairs["supporting_genes"] = joined(evidence.support["row"], supporters, len(pairs))
+    support = support_table(outcome.similarity, task, genes, pairs["term"].to_numpy(), outcome.absolute)
+    supporters = named(support["neighbour"], task.sets.genes)
+    pairs["supporting_genes"] = joined(support["row"], supporters, len(pairs))
     tables = {name: _named_pairs(table, pairs, outcome.genes, task) for name, table in listed.items()}
 
     public = {"predictions": _predictions_table(tables["predictions"], outcome.partner_columns)}
     if "known" in tables:
         public["known"] = _known_table(tables["known"])
-    support_table = evidence.support.join(pairs, on="row")[["gene", "term", "neighbour", "correlation"]]
+    support = support.join(pairs, on="row")[["gene", "term", "neighbour", "correlation"]]
     details = {
-        "neighbours": with_names(evidence.neighbours, task.sets),
-        "support": with_names(support_table, task.sets),
+        "neighbours": with_names(outcome.neighbours, task.sets),
+        "support": with_names(support, task.sets),
     }
     if outcome.coordinates is not None:
         details["coordinates"] = outcome.coordinates

@@ -24,8 +24,8 @@ from genekin.expression.opening import read_cells
 from genekin.expression.quality import filtered, thresholds_for
 from genekin.networks.network import square_rows
 from genekin.networks.similarity import Similarities
-from genekin.prediction.evidence import neighbours_in
-from genekin.prediction.sources.expression import square_correlation
+from genekin.prediction.evidence import neighbours_table
+from genekin.prediction.sources.correlation import square_correlation
 from genekin.runs.opening import open_run
 from genekin.runs.run import Run
 from genekin.runs.similar import USED
@@ -98,7 +98,7 @@ def _coexpression(cells: Cells) -> Coexpression:
     check_fits(needed, f"This job, on {len(symbols):,} genes,", "Lower --max-genes")
     with timed("network"):
         rows = square_rows(square_correlation(Similarities(cells, cells.batches)("pearson"), cells))
-        pairs = neighbours_in(rows(slice(0, len(symbols))))
+        pairs = neighbours_table(rows, len(symbols))
         pairs = pairs.assign(gene=named(pairs["gene"], symbols), neighbour=named(pairs["neighbour"], symbols))
         return Coexpression.of(cells.genes, pairs, coordinates_table(rows, cells), len(cells))
 

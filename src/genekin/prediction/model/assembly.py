@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 from genekin.evaluation.scorecard import Evaluation
-from genekin.expression.cells import Cells
-from genekin.networks.triangle import Triangle
 from genekin.prediction.model.fit import Fit, ModelSink
 from genekin.prediction.model.join import Join
 from genekin.prediction.model.labels import TrainingLabels
@@ -25,18 +23,12 @@ class Model:
 
     labels: TrainingLabels
     expression: Expression
-    reference: Reference | None
-    penalty: float
     seed: int
+    reference: Reference | None = None
 
-    @classmethod
-    def of(
-        cls, cells: Cells, correlation: Triangle, labels: TrainingLabels, seed: int, reference: Reference | None = None
-    ) -> "Model":
-        """Assemble the model for some cells, from the Pearson correlations of their genes."""
-        expression = Expression(correlation, cells, labels.task, seed)
-        penalty = _LEAST_PENALTY + _EXTRA_PENALTY * min(1, _FEW_CELLS / len(cells))
-        return cls(labels, expression, reference, penalty, seed)
+    @property
+    def penalty(self) -> float:
+        return _LEAST_PENALTY + _EXTRA_PENALTY * min(1, _FEW_CELLS / self.expression.cell_count)
 
     def evaluate(self, sink: ModelSink | None = None) -> dict[str, Evaluation]:
         """Fit the model, and evaluate it and each of its halves. A sink is given every gene's predictions."""

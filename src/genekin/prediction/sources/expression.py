@@ -11,9 +11,7 @@ from genekin.core.linear import PanelMultiplier, unit_rows
 from genekin.core.threads import blas_per_thread, each, spans
 from genekin.evaluation.task import Task
 from genekin.expression.cells import Cells
-from genekin.knowledge.names import gene_names
-from genekin.networks.triangle import Triangle
-from genekin.prediction.sources.copy_number import remove_copy_number
+from genekin.prediction.sources.correlation import HeldCorrelation
 from genekin.prediction.sources.embedding import DIMENSIONS, embed
 
 # Shared programmes are seen by RBF kernels on the first dimensions of the embedding, from coarse to fine.
@@ -75,12 +73,14 @@ class Expression:
 
     name = "expression"
 
-    def __init__(self, similarity: Triangle, cells: Cells, task: Task, seed: int) -> None:
+    def __init__(self, correlation: np.ndarray, cells: Cells, task: Task, seed: int) -> None:
+        """`correlation` is that of `square_correlation`. It is not kept."""
+        self.cell_count = len(cells)
         self._task = task
         self._nearest = min(_NEAREST, max(len(task.training) // 10, 3))
         self._least_correlation = least_correlation(len(cells))
-        self.correlation = square_correlation(similarity, cells)
-        embedding = embed(self.correlation, cells.genes.index, len(cells), seed)
+        self.correlation = HeldCorrelation(correlation)
+        embedding = embed(correlation, cells.genes.index, len(cells), seed)
         self._common = embedding.loadings[:, :_COMMON_FACTORS]
         self._common_of_training = np.ascontiguousarray(self._common[task.training].T)
         self._residual_scale = _residual_scale(self._common, len(cells))
@@ -96,7 +96,7 @@ class Expression:
     def partners(self, genes: np.ndarray) -> np.ndarray:
         """The nearest training genes, where their correlation is beyond chance."""
         training = self._task.training
-        rows = self.correlation[genes].take(training, axis=1)
+        rows = self.correlation.between(genes, training)
         rows[genes[:, None] == training] = -1
         lowest_of_nearest = np.partition(rows, -self._nearest, axis=1)[:, [-self._nearest]]
         return rows >= np.maximum(lowest_of_nearest, self._least_correlation)
@@ -118,7 +118,7 @@ class Expression:
 
     def _kernel_rows(self, genes: np.ndarray, span: slice) -> np.ndarray:
         training = self._task.training[span]
-        total = self.correlation[genes].take(training, axis=1)
+        total = self.correlation.between(genes, training)
         residual = (total - self._common[genes] @ self._common_of_training[:, span]) * self._residual_scale[training]
         residual *= self._residual_scale[genes, None]
         total *= total * np.float32(_SQUARED_CORRELATION_WEIGHT)
@@ -131,14 +131,6 @@ class Expression:
 def least_correlation(cell_count: int) -> np.float32:
     """The lowest correlation that is beyond chance in so many cells."""
     return np.float32(np.tanh(_STANDARD_ERRORS / np.sqrt(max(cell_count - 3, 1))))
-
-
-def square_correlation(similarity: Triangle, cells: Cells) -> np.ndarray:
-    """The whole matrix, free of copy number, and zero where a pair has no correlation."""
-    correlation = similarity.square(diagonal=1)
-    similarity.by_rows(lambda span: np.copyto(correlation[span], 0, where=np.isnan(correlation[span])))
-    remove_copy_number(correlation, gene_names(cells.species).facts(cells.genes.index))
-    return correlation
 
 
 def _residual_scale(common: np.ndarray, cell_count: int) -> np.ndarray:
