@@ -50,16 +50,31 @@ def keeping(quiet: bool) -> Iterator[Journal]:
         _open_journal.reset(token)
 
 
+def take_over(other: Journal) -> None:
+    """Add what another journal has kept to the open one. Notices that it kept quiet about are given now."""
+    journal = current()
+    for text in other.notices:
+        _keep_notice(text, show=other.quiet)
+    journal.steps += [step for step in other.steps if step not in journal.steps]
+    journal.timings |= other.timings
+    journal.knowledge |= other.knowledge
+    journal.resolved |= other.resolved
+
+
 def notice(text: str) -> None:
     """Tell the user something, and keep it with the result. The same notice is given only once."""
     journal = current()
     if journal.subject:
         text = f"{journal.subject}: {text}"
-    text = for_caller(text)
+    _keep_notice(for_caller(text), show=True)
+
+
+def _keep_notice(text: str, show: bool) -> None:
+    journal = current()
     if text in journal.notices:
         return
     journal.notices.append(text)
-    if not journal.quiet:
+    if show and not journal.quiet:
         display.log_notice(text)
 
 

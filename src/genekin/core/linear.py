@@ -13,6 +13,8 @@ from genekin.core.threads import blas_per_thread, each, spans, thread_count
 _PARTS_PER_THREAD = 8
 # A row shorter than this is taken to be zero, and is not scaled up to unit length.
 _SHORTEST_ROW = 1e-12
+# Blocks of a fixed size round alike on any number of threads.
+_ROWS_PER_PRODUCT = 512
 # An eigenvalue below this share of the largest is taken for float32's rounding error.
 _LEAST_EIGENVALUE_SHARE = 1e-4
 
@@ -62,11 +64,10 @@ def unit_rows(matrix: np.ndarray) -> np.ndarray:
 
 
 def _threaded_product(matrix: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Multiply a share of the rows on each thread. An operator of SciPy's has no rows, and is multiplied whole."""
+    """Multiply blocks of rows on threads. An operator of SciPy's has no rows, and is multiplied whole."""
     if not isinstance(matrix, np.ndarray):
         return matrix @ vectors
-    rows_per_thread = math.ceil(len(matrix) / thread_count())
-    return np.vstack(each(lambda rows: matrix[rows] @ vectors, spans(len(matrix), rows_per_thread)))
+    return np.vstack(each(lambda rows: matrix[rows] @ vectors, spans(len(matrix), _ROWS_PER_PRODUCT)))
 
 
 def with_data(matrix: sparse.csr_array, data: np.ndarray) -> sparse.csr_array:

@@ -4,9 +4,10 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
@@ -19,12 +20,53 @@ R = TypeVar("R")
 # By default `imap` starts this many calls for each thread before it waits, so that no thread stands idle.
 _CALLS_AHEAD_PER_THREAD = 4
 
+
+@dataclass
+class Loan:
+    """Threads that one job has lent to another, which runs beside it (see `side_job`)."""
+
+    threads: int
+    is_returned: bool = False
+    is_recalled: bool = False
+
+
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
+_lent: ContextVar[Loan | None] = ContextVar("lent", default=None)
+_borrowed: ContextVar[Loan | None] = ContextVar("borrowed", default=None)
 
 
 def thread_count() -> int:
-    """The number of threads to use here: that of --threads, or else all that are allowed."""
-    return _limit.get() or _allowed_threads()
+    """The number of threads to use here: that of --threads or else all that are allowed, less any that are lent."""
+    count = _limit.get() or _allowed_threads()
+    loan = _lent.get()
+    if loan is not None and not loan.is_returned:
+        return count - loan.threads
+    return count
+
+
+@contextmanager
+def lending(loan: Loan) -> Iterator[None]:
+    """Do without a loan's threads until they are returned. At the end, work that still runs on them is told to stop."""
+    token = _lent.set(loan)
+    try:
+        yield
+    finally:
+        loan.is_recalled = True
+        _lent.reset(token)
+
+
+def borrow(loan: Loan) -> None:
+    """Hold this thread's work to the threads of a loan."""
+    _limit.set(loan.threads)
+    _borrowed.set(loan)
+
+
+def _until_recalled(items: Iterable[T]) -> Iterator[T]:
+    loan = _borrowed.get()
+    for item in items:
+        if loan is not None and loan.is_recalled:
+            raise CancelledError
+        yield item
 
 
 def _cores() -> int:
@@ -69,6 +111,7 @@ def imap(function: Callable[[T], R], items: Iterable[T], ahead: int | None = Non
 
     Inside `function` the thread count is 1, so that nested parallel work does not multiply the threads.
     """
+    items = _until_recalled(items)
     count = thread_count()
     if count == 1:
         yield from map(function, items)

@@ -36,10 +36,10 @@ def check_networks(
     model: bool = False,
     joined: bool = False,
     keeps_scores: bool = False,
-) -> None:
+) -> float:
     """Refuse networks that would not fit, with voting if there is a task, and with the model if it is asked for.
 
-    A `joined` model has reference evidence too.
+    A `joined` model has reference evidence too. Returns the bytes that are left of the limit.
     """
     values = np.cumsum(cells.genes["detected"].to_numpy()) * len(cells)
 
@@ -76,6 +76,7 @@ def check_networks(
     if task is not None and BYTES_PER_ANNOTATION * task.labels.nnz > _WORTH_NAMING:
         others.append("fewer sets in --annotations")
     _check(needed, cells, "This job", others)
+    return memory_limit() - BASE_BYTES - needed(len(cells.genes))
 
 
 def _check(needed: Callable[[int], float], cells: Cells, job: str, others: list[str]) -> None:

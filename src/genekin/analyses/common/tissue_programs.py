@@ -83,6 +83,11 @@ class TissuePrograms:
         return table.assign(program=self.ids[columns], weight=entries.data * self.scales[columns])
 
 
+def programs_bytes(cells: Cells) -> float:
+    """Estimate the peak memory of `tissue_programs`."""
+    return finding_bytes(cells) + streaming_bytes(cells)
+
+
 def tissue_programs(
     cells: Cells, options: InputOptions, collections: Iterable[Collection] = (), cell_types: str | None = None
 ) -> TissuePrograms:
@@ -91,7 +96,7 @@ def tissue_programs(
     `collections` may have the user's own gene sets, which are preferred as names. `cell_types` is their column, if the
     user named one.
     """
-    check_fits(finding_bytes(cells) + streaming_bytes(cells), "Finding programs", "Give fewer --threads or --cells")
+    check_fits(programs_bytes(cells), "Finding programs", "Give fewer --threads or --cells")
     cells = cells.take(sought_in(cells)).for_rereading()
     with timed("programs"):
         programs = find_programs(cells)

@@ -1,6 +1,7 @@
 """The steps of `predict`, in order."""
 
 import json
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from genekin.analyses.common.entry import run_info
 from genekin.analyses.common.footprint import check_networks
 from genekin.analyses.common.tables import curves_table, metrics_table
-from genekin.analyses.common.tissue_programs import TissuePrograms, tissue_programs
+from genekin.analyses.common.tissue_programs import TissuePrograms, programs_bytes, tissue_programs
 from genekin.analyses.predict import tables
 from genekin.analyses.predict.hits import hits_table, match_hits
 from genekin.analyses.predict.methods import Outcome, by_model, by_voting
@@ -16,6 +17,7 @@ from genekin.analyses.predict.result import PredictResult
 from genekin.core.h5ad import new_anndata
 from genekin.core.journal import notice, record_step, timed
 from genekin.core.options import PredictOptions
+from genekin.core.side_job import side_job
 from genekin.evaluation.task import FOLDS, JUDGED_SIZES, Task
 from genekin.evaluation.verdict import judge_run
 from genekin.expression.batches import with_batches
@@ -23,6 +25,7 @@ from genekin.expression.cells import Cells
 from genekin.expression.inputs import named_inputs
 from genekin.expression.opening import read_cells
 from genekin.expression.quality import filtered, with_rare_genes
+from genekin.gene_programs.finder import MOST_CELLS
 from genekin.knowledge.gene_lists import read_gene_list
 from genekin.knowledge.gold import Knowledge
 from genekin.knowledge.store import NEW_GENE_RECORD
@@ -73,15 +76,18 @@ def _predict(
         sources = reference_sources(options, cells.species) if is_model else []
     names = [Expression.name, *(source.name for source in sources)]
     record_step("predict", method=options.method, sources=names, folds=FOLDS, judged_sizes=[*JUDGED_SIZES])
-    check_networks(
+    spare = check_networks(
         cells, [options.network], task, model=is_model, joined=bool(sources), keeps_scores=options.save_scores
     )
     if not is_model:
         return by_voting(cells, task, options), None
     if not sources and not options.expression_only:
         notice(f"genekin has no reference evidence for this species ({cells.species}), so expression stands alone.")
-    tissue = tissue_programs(with_rare_genes(cells, options), options)
-    return by_model(cells, task, options, knowledge, sources, requested), tissue
+    with_rare = with_rare_genes(cells, options)
+    # Very many cells keep every thread busy with reading, so nothing would be gained for the memory.
+    overlap = len(cells) <= MOST_CELLS and programs_bytes(with_rare) <= spare
+    with side_job(partial(tissue_programs, with_rare, options), overlap) as programs:
+        return by_model(cells, task, options, knowledge, sources, requested), programs()
 
 
 def _add_programs(result: PredictResult, tissue: TissuePrograms) -> None:

@@ -1,0 +1,49 @@
+"""Running a job beside the main work, so that the steps of either that use one thread leave no core idle."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from typing import TypeVar
+
+from genekin.core import journal
+from genekin.core.threads import Loan, blas_per_thread, borrow, lending, thread_count
+
+R = TypeVar("R")
+
+
+@contextmanager
+def side_job(job: Callable[[], R], overlap: bool = True) -> Iterator[Callable[[], R]]:
+    """Start `job` on half of the threads, and yield the call that waits for its result.
+
+    Without `overlap`, or with one thread, the job is done first. Either way its notices and steps enter the journal
+    when its result is asked for, so the record does not depend on which work ended first.
+    """
+    if not overlap or thread_count() == 1:
+        outcome = _with_own_journal(job, quiet=journal.current().quiet)
+        yield lambda: _entered(*outcome)
+        return
+    loan = Loan(thread_count() // 2)
+
+    def on_loan() -> tuple[R, journal.Journal]:
+        borrow(loan)
+        try:
+            return _with_own_journal(job, quiet=True)
+        finally:
+            loan.is_returned = True
+
+    # BLAS's limit belongs to the process. Held from here, it cannot be lifted by one job under the other.
+    with blas_per_thread(), ThreadPoolExecutor(1) as pool:
+        started = pool.submit(copy_context().run, on_loan)
+        with lending(loan):
+            yield lambda: _entered(*started.result())
+
+
+def _with_own_journal(job: Callable[[], R], quiet: bool) -> tuple[R, journal.Journal]:
+    with journal.keeping(quiet) as own:
+        return job(), own
+
+
+def _entered(result: R, own: journal.Journal) -> R:
+    journal.take_over(own)
+    return result
