@@ -7,6 +7,7 @@ import sys
 from types import FrameType
 
 from genekin.cli.commands import genekin
+from genekin.core.address_space import share_one_heap
 
 # How many new objects start a garbage collection, and how many collections of one generation start one of the next.
 # Importing the scientific stack makes a million long-lived objects, and at Python's own thresholds (700 and 10),
@@ -24,6 +25,7 @@ def main() -> None:
     """Run the command that `sys.argv` names."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION, _COLLECTIONS_PER_GENERATION, _COLLECTIONS_PER_GENERATION)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", _BLAS_PATIENCE)
+    share_one_heap()
     signal.signal(signal.SIGTERM, _exit_cleanly)
     try:
         genekin()

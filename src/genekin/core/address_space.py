@@ -59,13 +59,23 @@ def prepare() -> None:
             f"ulimit allows {limit / 1e9:.2f} GB of virtual memory, and genekin needs {_LEAST_BYTES / 1e9:.0f} GB to "
             "start. Raise 'ulimit -v', or ask your scheduler for more memory."
         )
-    import ctypes
-
-    # Arrow's own allocator reserves a gigabyte, OpenBLAS a buffer for each core, and malloc 64 MB for each thread.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    share_one_heap()
+    # OpenBLAS reserves a buffer for each core.
     asked = os.environ.get("OPENBLAS_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "")
     if not asked.isdecimal() or int(asked) > most_threads():
         os.environ["OPENBLAS_NUM_THREADS"] = str(int(most_threads()))
+
+
+def share_one_heap() -> None:
+    """Let Arrow and all threads allocate from one heap, for the rest of the process. Call it before Arrow is imported.
+
+    Otherwise Arrow reserves a gigabyte and malloc 64 MB for each thread, and none reuses what another has freed.
+    """
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if sys.platform != "linux":
+        return
+    import ctypes
+
     c_library = ctypes.CDLL(None)
     if hasattr(c_library, "mallopt"):
         c_library.mallopt(_M_ARENA_MAX, 1)
