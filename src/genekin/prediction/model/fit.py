@@ -27,7 +27,7 @@ MODEL = "model"
 EXPRESSION_ONLY = "model_expression_only"
 REFERENCE_ONLY = "model_reference_only"
 # Genes that are not training genes are scored this many at a time.
-_OTHERS_AT_ONCE = 4 * LANES
+_OTHERS_AT_ONCE = 8 * LANES
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ get weights and base rates from the other folds, so a gene's own labels are in n
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -30,6 +31,14 @@ _WELL_SCORED = 0.35
 _BROADEST = 0.3
 # A light penalty, which keeps the weights finite where a few sets are predicted perfectly.
 _SHRINKING = 0.3
+
+
+class BaseRates(NamedTuple):
+    """Each term's share of some training genes, in the forms that the predictors use."""
+
+    rates: np.ndarray
+    logits: np.ndarray
+    scales: np.ndarray  # one over the standard deviation of its labels
 
 
 @dataclass(frozen=True)
@@ -59,14 +68,13 @@ class Join:
         self._seed = seed
         self._parents = _mean_of_parents(task.sets.parents)
         self._rates = {fold: _base_rates(task, fold) for fold in [*range(len(task.folds)), None]}
-        self._rate_logits = {fold: logit(rates) for fold, rates in self._rates.items()}
         self._samples: dict[int, Pairs] = {}
         self._weights: dict[int | None, np.ndarray] = {}
 
     def sample(self, fold: int, genes: np.ndarray, expression: list[np.ndarray]) -> None:
         """Draw the pairs that stand for a fold. `expression` has each gene's held-out scores for all terms."""
         rng = np.random.default_rng([self._seed, fold])
-        rates = self._rates[fold]
+        rates = self._rates[fold].rates
         is_used = (rates <= _BROADEST) | (rates.min() > _BROADEST)
         # Rare terms have few true pairs, and are the ones worth predicting, so each of their pairs counts for more.
         importance = np.sqrt(rates[is_used].mean() / rates)
@@ -81,7 +89,7 @@ class Join:
             chances = np.minimum(np.where(is_telling, 1, _DULL_PAIR_CHANCE) * thinning, 1) * is_used
             drawn = np.flatnonzero(rng.random(len(rates), np.float32) < chances)
             counts = importance[drawn] / chances[drawn]
-            parts.append(Pairs(table[:, drawn].T, self._rate_logits[fold][drawn], counts, is_true[drawn]))
+            parts.append(Pairs(table[:, drawn].T, self._rates[fold].logits[drawn], counts, is_true[drawn]))
         self._samples[fold] = _stacked(parts)
 
     def fit(self) -> None:
@@ -107,13 +115,14 @@ class Join:
     def scores_with_fold_hidden(self, fold: int, expression: np.ndarray) -> JoinedScores:
         """Score a fold's genes with all of them hidden. `expression` and the results are judged terms x genes."""
         judged = self._task.judged
-        scores = np.empty((2, *expression.shape), np.float32)
+        by_gene = np.ascontiguousarray(expression.T)
+        scores = np.empty((2, *by_gene.shape), np.float32)
         of_gene = np.zeros(self._task.labels.shape[1], np.float32)
         for place, gene in enumerate(self._task.folds[fold]):
-            of_gene[judged] = expression[:, place]
+            of_gene[judged] = by_gene[place]
             table = self._predictors(gene, fold, of_gene, hidden_fold=fold)
-            scores[:, :, place] = (self._weights[fold] @ table)[:, judged]
-        return JoinedScores(*scores)
+            scores[:, place] = (self._weights[fold] @ table).take(judged, axis=1)
+        return JoinedScores(*scores.transpose(0, 2, 1))
 
     def _predictors(
         self, gene: int, fold: int | None, expression: np.ndarray, hidden_fold: int | None = None
@@ -121,8 +130,8 @@ class Join:
         """Predictors x terms, for one gene."""
         own = self._reference.neighbour_labels(gene, hidden_fold)
         return predictors(
-            own.sums, own.totals, own.partner_counts, np.ascontiguousarray(expression), self._rates[fold],
-            self._rate_logits[fold], self._parents.indptr, self._parents.indices, self._parents.data,
+            own.sums, own.totals, own.partner_counts, np.ascontiguousarray(expression), *self._rates[fold],
+            *self._parents.coords, self._parents.data,
         )  # fmt: skip
 
 
@@ -151,14 +160,16 @@ def _stacked(parts: list[Pairs]) -> Pairs:
     )
 
 
-def _base_rates(task: Task, without_fold: int | None) -> np.ndarray:
+def _base_rates(task: Task, without_fold: int | None) -> BaseRates:
     """Each term's share of the training genes outside a fold, kept half a gene away from 0 and from 1."""
     genes = task.training[task.fold[task.training] != without_fold]
     sizes = np.bincount(task.labels[genes].indices, minlength=task.labels.shape[1])
-    return (np.clip(sizes, 0.5, len(genes) - 0.5) / len(genes)).astype(np.float32)
+    rates = (np.clip(sizes, 0.5, len(genes) - 0.5) / len(genes)).astype(np.float32)
+    return BaseRates(rates, logit(rates), 1 / np.sqrt(rates * (1 - rates)))
 
 
-def _mean_of_parents(parents: sparse.csr_array) -> sparse.csr_array:
+def _mean_of_parents(parents: sparse.csr_array) -> sparse.coo_array:
     """The matrix that gives each term the mean score of its parents, averaged with that of their parents."""
     mean = sparse.diags_array(1 / np.maximum(parents.sum(axis=1), 1)) @ parents
-    return sparse.csr_array((mean + mean @ mean) / 2, dtype=np.float32)
+    # In the order of the parents, consecutive entries add to different terms, and so need not wait for each other.
+    return sparse.csc_array((mean + mean @ mean) / 2, dtype=np.float32).tocoo()

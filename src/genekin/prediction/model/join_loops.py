@@ -30,16 +30,17 @@ def _squashed(z: float, half_way: float) -> np.float32:
 @compiled_sum
 def predictors(
     sums: np.ndarray, totals: np.ndarray, partner_counts: np.ndarray, expression: np.ndarray, rates: np.ndarray,
-    rate_logits: np.ndarray, parents_indptr: np.ndarray, parents: np.ndarray, parent_shares: np.ndarray,
+    rate_logits: np.ndarray, scales: np.ndarray, children: np.ndarray, parents: np.ndarray, parent_shares: np.ndarray,
 ) -> np.ndarray:  # fmt: skip
-    """Give predictors x terms. The arguments are those of `NeighbourLabels`, and the gene's expression scores."""
+    """Give predictors x terms, from a gene's `NeighbourLabels`, its expression scores and the terms' `BaseRates`.
+
+    The last three arguments are the entries of the matrix that averages over a term's parents.
+    """
     terms = len(rates)
     sources = len(partner_counts)
     out = np.empty((_OF_THE_REGRESSION + _OF_EACH_SOURCE * sources + EXPRESSION_PREDICTORS, terms), np.float32)
-    scales = np.empty(terms, np.float32)
     regression = np.empty(terms, np.float32)
     for term in range(terms):
-        scales[term] = np.float32(1) / np.sqrt(rates[term] * (np.float32(1) - rates[term]))
         regression[term] = (sums[0, term] - totals[0] * rates[term]) * scales[term]
 
     # The regression on all sources together. Its worth depends on how rare the term is.
@@ -49,13 +50,11 @@ def predictors(
         out[1, term] = _squashed(regression[term], _STRONG)
         out[2, term] = out[1, term] * rate_logits[term]
     # A gene that is likely to have a term's parents is more likely to have the term.
+    above = np.zeros(terms, np.float32)
+    for entry in range(len(children)):
+        above[np.uint32(children[entry])] += parent_shares[entry] * regression[np.uint32(parents[entry])]
     for term in range(terms):
-        above = np.float32(0)
-        for k in range(np.uint32(parents_indptr[term]), np.uint32(parents_indptr[term + 1])):
-            above += parent_shares[k] * regression[np.uint32(parents[k])]
-        out[3, term] = above
-    for term in range(terms):
-        out[3, term] = _squashed(out[3, term], _FAINT)
+        out[3, term] = _squashed(above[term], _FAINT)
         # The intercept, its trend with the base rate, and how far the gene's neighbours account for it.
         out[4, term] = 1
         out[5, term] = rate_logits[term]
