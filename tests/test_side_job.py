@@ -10,16 +10,21 @@ from genekin.core.threads import each, thread_count, using_threads
 
 
 def test_the_two_jobs_share_the_allowed_threads():
-    may_end = threading.Event()
+    has_counted = threading.Event()
 
     def job():
-        may_end.wait()
-        return thread_count()
+        at_first = thread_count()
+        has_counted.set()
+        # It gets the other threads too, once the main work only waits.
+        while thread_count() == at_first:
+            pass
+        return at_first, thread_count()
 
     with using_threads(5), side_job(job) as result:
-        meanwhile = thread_count()
-        may_end.set()
-        assert (result(), meanwhile, thread_count()) == (2, 3, 5)
+        has_counted.wait()
+        assert thread_count() == 3
+        assert result() == (2, 5)
+        assert thread_count() == 5
 
 
 @pytest.mark.parametrize(("threads", "overlap"), [(1, True), (2, True), (2, False)])
@@ -37,15 +42,16 @@ def test_the_record_is_the_same_whichever_ends_first(threads, overlap, capsys):
     assert capsys.readouterr().err.count("From the side.") == 1
 
 
-def test_an_interrupted_run_does_not_wait_for_an_endless_job():
-    def endless():
-        while True:
-            each(abs, range(10))
+def endless():
+    while True:
+        each(abs, range(10))
 
+
+def test_an_interrupted_run_does_not_wait_for_an_endless_job():
     with pytest.raises(KeyboardInterrupt), using_threads(2), side_job(endless):
         raise KeyboardInterrupt
 
 
-def test_the_jobs_error_reaches_the_caller():
-    with pytest.raises(ZeroDivisionError), using_threads(2), side_job(lambda: 1 / 0) as result:
-        result()
+def test_the_jobs_error_stops_the_main_work():
+    with pytest.raises(ZeroDivisionError), using_threads(2), side_job(lambda: 1 / 0):
+        endless()

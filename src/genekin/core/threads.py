@@ -27,7 +27,8 @@ class Loan:
 
     threads: int
     is_returned: bool = False
-    is_recalled: bool = False
+    # Set when either job has failed or the lender has ended. The other job then raises it at its next parallel step.
+    stop: BaseException | None = None
 
 
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -37,6 +38,8 @@ _borrowed: ContextVar[Loan | None] = ContextVar("borrowed", default=None)
 
 def thread_count() -> int:
     """The number of threads to use here: that of --threads or else all that are allowed, less any that are lent."""
+    if loan := _borrowed.get():
+        return loan.threads
     count = _limit.get() or _allowed_threads()
     loan = _lent.get()
     if loan is not None and not loan.is_returned:
@@ -51,21 +54,20 @@ def lending(loan: Loan) -> Iterator[None]:
     try:
         yield
     finally:
-        loan.is_recalled = True
+        loan.stop = CancelledError()
         _lent.reset(token)
 
 
 def borrow(loan: Loan) -> None:
     """Hold this thread's work to the threads of a loan."""
-    _limit.set(loan.threads)
     _borrowed.set(loan)
 
 
-def _until_recalled(items: Iterable[T]) -> Iterator[T]:
-    loan = _borrowed.get()
+def _until_stopped(items: Iterable[T]) -> Iterator[T]:
+    loan = _borrowed.get() or _lent.get()
     for item in items:
-        if loan is not None and loan.is_recalled:
-            raise CancelledError
+        if loan is not None and loan.stop is not None:
+            raise loan.stop
         yield item
 
 
@@ -111,7 +113,7 @@ def imap(function: Callable[[T], R], items: Iterable[T], ahead: int | None = Non
 
     Inside `function` the thread count is 1, so that nested parallel work does not multiply the threads.
     """
-    items = _until_recalled(items)
+    items = _until_stopped(items)
     count = thread_count()
     if count == 1:
         yield from map(function, items)

@@ -26,12 +26,13 @@ def most_cells(cells: Cells) -> int:
     return int(values / max(cells.values_per_cell, _FEWEST_VALUES_PER_CELL))
 
 
+def testing_bytes(cells: Cells) -> float:
+    """Estimate the peak memory of a test of these cells, or of its bounded share of them."""
+    values = min(len(cells), most_cells(cells)) * cells.values_per_cell
+    return _BYTES_PER_VALUE * values + _OTHER_BYTES + streaming_bytes(cells)
+
+
 def check_tests(cells: Cells) -> None:
     """Refuse a test of these cells if even its bounded share of them would not fit."""
-    values = min(len(cells), most_cells(cells)) * cells.values_per_cell
     word = cells_word(cells.scale.assay)
-    check_fits(
-        _BYTES_PER_VALUE * values + _OTHER_BYTES + streaming_bytes(cells),
-        f"Testing {len(cells):,} {word}",
-        f"Give fewer {word} with --subset",
-    )
+    check_fits(testing_bytes(cells), f"Testing {len(cells):,} {word}", f"Give fewer {word} with --subset")

@@ -18,7 +18,7 @@ from genekin.expression.labels import donor_column, labels_of
 from genekin.expression.traits import grouping_trait
 from genekin.gene_programs.ambient import is_ambient
 from genekin.gene_programs.donors import ByDonor, in_two_sets
-from genekin.gene_programs.finder import Programs, find_programs, finding_bytes, sought_in
+from genekin.gene_programs.finder import MOST_CELLS, Programs, find_programs, finding_bytes, sought_in
 from genekin.gene_programs.nuisance import Nuisance
 from genekin.gene_programs.positions import is_one_locus
 from genekin.gene_programs.scoring import SCORED_GENES, Scorer
@@ -83,9 +83,17 @@ class TissuePrograms:
         return table.assign(program=self.ids[columns], weight=entries.data * self.scales[columns])
 
 
-def programs_bytes(cells: Cells) -> float:
+def _programs_bytes(cells: Cells) -> float:
     """Estimate the peak memory of `tissue_programs`."""
     return finding_bytes(cells) + streaming_bytes(cells)
+
+
+def can_overlap(cells: Cells, spare_bytes: float) -> bool:
+    """Whether to find these cells' programs beside other work, which leaves so much memory.
+
+    Very many cells keep every thread busy with reading, so that nothing would be gained for the memory.
+    """
+    return len(cells) <= MOST_CELLS and _programs_bytes(cells) <= spare_bytes
 
 
 def tissue_programs(
@@ -96,7 +104,7 @@ def tissue_programs(
     `collections` may have the user's own gene sets, which are preferred as names. `cell_types` is their column, if the
     user named one.
     """
-    check_fits(programs_bytes(cells), "Finding programs", "Give fewer --threads or --cells")
+    check_fits(_programs_bytes(cells), "Finding programs", "Give fewer --threads or --cells")
     cells = cells.take(sought_in(cells)).for_rereading()
     with timed("programs"):
         programs = find_programs(cells)

@@ -8,6 +8,7 @@ recall, as in Yuan et al. (`recall`)?
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -17,21 +18,24 @@ from genekin.analyses.common.entry import run_info
 from genekin.analyses.common.footprint import check_networks
 from genekin.analyses.common.study_record import record_method
 from genekin.analyses.common.tables import parents_table
+from genekin.analyses.common.tissue_programs import can_overlap
 from genekin.analyses.compare.compared_groups import ComparedGroups, settle_groups, too_few_shared
-from genekin.analyses.compare.composition import compare_mixes, no_composition
-from genekin.analyses.compare.differences import find_differences
+from genekin.analyses.compare.composition import Composition, compare_mixes, no_composition
+from genekin.analyses.compare.differences import Differences, find_differences
 from genekin.analyses.compare.genes import genes_table, hits_table
 from genekin.analyses.compare.like_cells import LikeCells
-from genekin.analyses.compare.recall_study import no_study, study_recall
+from genekin.analyses.compare.recall_study import evaluate_groups, no_study, study_recall
 from genekin.analyses.compare.result import CompareResult
 from genekin.analyses.compare.verdict import on_composition, on_differences, on_hits
 from genekin.core.errors import InputError
 from genekin.core.journal import notice, record_resolved, record_step, timed
 from genekin.core.options import CompareOptions
+from genekin.core.side_job import side_job
 from genekin.core.stats import FDR
 from genekin.core.wording import cells_word
-from genekin.designs.footprint import check_tests
+from genekin.designs.footprint import check_tests, testing_bytes
 from genekin.evaluation.task import Task
+from genekin.knowledge.gene_sets import GeneSets
 from genekin.knowledge.gold import Knowledge
 
 
@@ -45,18 +49,18 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
     check_tests(pool)
 
     sets = knowledge.gold(pool.species).on(pool.genes.index)
-    like = None if compared.design is None else LikeCells.of(pool, compared.design, options)
     if assessor is None:
+        like = _like_cells(compared, options)
         study = no_study(compared.why_unevaluated or too_few_shared(compared.genes))
+        differences, composition = _run_tests(compared, like, sets)
     else:
-        with timed("evaluation"):
-            study = study_recall(compared, like, assessor)
-    with timed("differences"):
-        requested = pd.Index([] if compared.names is None else compared.names["gene"], dtype=object)
-        differences = find_differences(like, sets, requested)
-        composition = no_composition()
-        if like is not None and compared.design is not None:
-            composition = compare_mixes(pool, compared.design, like)
+        overlap = can_overlap(pool, _check_evaluation(compared, assessor) - testing_bytes(pool))
+        with side_job(partial(_like_cells, compared, options), overlap) as like_cells:
+            evaluated = evaluate_groups(compared, assessor)
+            like = like_cells()
+        with side_job(partial(_run_tests, compared, like, sets), overlap) as tests:
+            study = study_recall(compared, like, assessor, evaluated)
+            differences, composition = tests()
 
     tables = {
         "summary": study.tables["summary"],
@@ -91,27 +95,45 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
     return CompareResult(info, tables, details)
 
 
+def _like_cells(compared: ComparedGroups, options: CompareOptions) -> LikeCells | None:
+    return None if compared.design is None else LikeCells.of(compared.pool, compared.design, options)
+
+
+@timed("differences")
+def _run_tests(compared: ComparedGroups, like: LikeCells | None, sets: GeneSets) -> tuple[Differences, Composition]:
+    requested = pd.Index([] if compared.names is None else compared.names["gene"], dtype=object)
+    differences = find_differences(like, sets, requested)
+    if like is None or compared.design is None:
+        return differences, no_composition()
+    return differences, compare_mixes(compared.pool, compared.design, like)
+
+
 def _assessor(compared: ComparedGroups, options: CompareOptions, knowledge: Knowledge) -> Assessor | None:
-    """Set up the evaluation, check that it fits in memory, and record it. The result is None if there can be none."""
+    """Set up the evaluation. The result is None if there can be none."""
     if compared.why_unevaluated:
         return None
     pool = compared.pool
-    genes = compared.genes
     try:
-        assessor = Assessor.of(genes, pool.species, options, knowledge)
+        return Assessor.of(compared.genes, pool.species, options, knowledge)
     except InputError:
         if compared.design is None:
             raise
         # If the annotations do not suit all the genes either, they are at fault, and this says so.
         Task.of(knowledge.gold(pool.species), pool.genes.index, options.seed)
         return None
+
+
+def _check_evaluation(compared: ComparedGroups, assessor: Assessor) -> float:
+    """Check that the evaluation fits in memory, record it, and return the bytes that it leaves."""
+    options = assessor.options
+    genes = compared.genes
     groups = compared.groups
-    largest = max(groups.values(), key=len)
-    check_networks(largest.with_genes(genes), [options.network], assessor.task, model=options.method == "model")
+    largest = max(groups.values(), key=len).with_genes(genes)
+    spare = check_networks(largest, [options.network], assessor.task, model=options.method == "model")
     notice(f"{len(genes):,} genes pass the filters in each of the {len(groups)} groups; all metrics are on those.")
-    record_step("filter_genes", rule="shared", kept=len(genes), of=len(pool.genes))
+    record_step("filter_genes", rule="shared", kept=len(genes), of=len(compared.pool.genes))
     record_method(options, groups.values())
-    return assessor
+    return spare
 
 
 def _batched_by_strata(options: CompareOptions) -> CompareOptions:

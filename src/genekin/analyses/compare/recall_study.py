@@ -1,6 +1,7 @@
 """The study of Yuan et al.: each group is evaluated beside a random group and the baselines, and tabulated."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from genekin.analyses.compare.inputs import CURVE_BASELINE
 from genekin.analyses.compare.like_cells import LikeCells
 from genekin.analyses.compare.null_groups import NullMatch, null_groups
 from genekin.core.executor import run_each
+from genekin.core.journal import timed
 from genekin.core.wording import cells_word
 from genekin.designs.sides import rest_name
 from genekin.evaluation.scorecard import METRICS, Evaluation
@@ -29,17 +31,33 @@ class RecallStudy:
     null_match: NullMatch | None
 
 
-def study_recall(compared: ComparedGroups, like: LikeCells | None, assessor: Assessor) -> RecallStudy:
-    """Evaluate the groups, a random group for each, and the baselines in the largest."""
+class Evaluated(NamedTuple):
+    """The evaluations that need no random groups."""
+
+    groups: dict[str, Evaluation]
+    baselines: dict[str, Evaluation]  # in the largest group
+
+
+@timed("evaluation")
+def evaluate_groups(compared: ComparedGroups, assessor: Assessor) -> Evaluated:
+    """Evaluate the groups, and the baselines in the largest."""
+    groups = compared.groups
+    largest = max(groups, key=lambda name: len(groups[name]))
+    of_largest, baselines = assessor.with_baselines(groups[largest])
+    others = run_each(assessor, [cells for name, cells in groups.items() if name != largest], "Evaluating groups")
+    return Evaluated({name: of_largest if name == largest else next(others) for name in groups}, baselines)
+
+
+@timed("evaluation")
+def study_recall(
+    compared: ComparedGroups, like: LikeCells | None, assessor: Assessor, evaluated: Evaluated
+) -> RecallStudy:
+    """Evaluate a random group for each of the real ones, and tabulate both."""
     groups = compared.groups
     task = assessor.task
+    real, baselines = evaluated
     random = null_groups(compared, like)
-    largest = max(groups, key=lambda name: len(groups[name]))
-    others = [cells for name, cells in groups.items() if name != largest]
-    of_largest, baselines = assessor.with_baselines(groups[largest])
-    evaluations = run_each(assessor, [*others, *random.groups], "Evaluating groups")
-    real = {name: of_largest if name == largest else next(evaluations) for name in groups}
-    null = dict(zip(groups, evaluations, strict=True))
+    null = dict(zip(groups, run_each(assessor, random.groups, "Evaluating random groups"), strict=True))
 
     summary = recall.summary_table(task, {name: len(cells) for name, cells in groups.items()}, real, null)
     accuracy = recall.accuracy_tables(task, real)

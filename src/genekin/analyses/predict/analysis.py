@@ -9,7 +9,7 @@ import pandas as pd
 from genekin.analyses.common.entry import run_info
 from genekin.analyses.common.footprint import check_networks
 from genekin.analyses.common.tables import curves_table, metrics_table
-from genekin.analyses.common.tissue_programs import TissuePrograms, programs_bytes, tissue_programs
+from genekin.analyses.common.tissue_programs import TissuePrograms, can_overlap, tissue_programs
 from genekin.analyses.predict import tables
 from genekin.analyses.predict.hits import hits_table, match_hits
 from genekin.analyses.predict.methods import Outcome, by_model, by_voting
@@ -25,7 +25,6 @@ from genekin.expression.cells import Cells
 from genekin.expression.inputs import named_inputs
 from genekin.expression.opening import read_cells
 from genekin.expression.quality import filtered, with_rare_genes
-from genekin.gene_programs.finder import MOST_CELLS
 from genekin.knowledge.gene_lists import read_gene_list
 from genekin.knowledge.gold import Knowledge
 from genekin.knowledge.store import NEW_GENE_RECORD
@@ -84,9 +83,7 @@ def _predict(
     if not sources and not options.expression_only:
         notice(f"genekin has no reference evidence for this species ({cells.species}), so expression stands alone.")
     with_rare = with_rare_genes(cells, options)
-    # Very many cells keep every thread busy with reading, so nothing would be gained for the memory.
-    overlap = len(cells) <= MOST_CELLS and programs_bytes(with_rare) <= spare
-    with side_job(partial(tissue_programs, with_rare, options), overlap) as programs:
+    with side_job(partial(tissue_programs, with_rare, options), can_overlap(with_rare, spare)) as programs:
         return by_model(cells, task, options, knowledge, sources, requested), programs()
 
 
