@@ -162,7 +162,11 @@ def _fields(column: pd.Series) -> pa.Array:
         values = significant(column.to_numpy(float)) + 0.0  # adding zero turns -0 into 0
         return pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
     texts = pa.table({"text": column})["text"].cast(pa.string()).combine_chunks().fill_null("")
-    return texts if column.dtype.kind in "iu" else _quoted(_guarded(texts))
+    if column.dtype.kind in "iu":
+        return texts
+    # A long column repeats few texts, so each is looked at once.
+    encoded = texts.dictionary_encode()
+    return _quoted(_guarded(encoded.dictionary)).take(encoded.indices)
 
 
 def _guarded(texts: pa.Array) -> pa.Array:
