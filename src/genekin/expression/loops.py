@@ -1,4 +1,7 @@
-"""Compiled loops over the non-zero values of a block of cells. A block comes as the three arrays of a CSR matrix."""
+"""Compiled loops over the non-zero values of a block of cells. A block comes as the three arrays of a CSR matrix.
+
+`core.lanes` explains the unsigned indices.
+"""
 
 import numpy as np
 
@@ -28,14 +31,16 @@ def merge_columns(
     slot_after = np.zeros(genes, np.int32)
     size = 0
     for row in range(len(indptr) - 1):
-        for k in range(indptr[row], indptr[row + 1]):
-            gene = gene_of[indices[k]]
-            if gene < 0 or data[k] == 0:
+        row_start = out_indptr[row]
+        for k in range(np.uint32(indptr[row]), np.uint32(indptr[row + 1])):
+            gene_or_none = gene_of[np.uint32(indices[k])]
+            if gene_or_none < 0 or data[k] == 0:
                 continue
+            gene = np.uint32(gene_or_none)
             slot = slot_after[gene] - 1
-            if slot < out_indptr[row]:
-                out_data[size] = data[k]
-                out_indices[size] = gene
+            if slot < row_start:
+                out_data[np.uint32(size)] = data[k]
+                out_indices[np.uint32(size)] = gene
                 size += 1
                 slot_after[gene] = size
             elif not highest:
@@ -72,12 +77,13 @@ def select(
     size = 0
     for at in range(len(rows)):
         total = 0.0
-        for k in range(indptr[rows[at]], indptr[rows[at] + 1]):
-            value = data[k] * factor[indices[k]]
-            gene = kept_as[indices[k]]
+        for k in range(np.uint32(indptr[rows[at]]), np.uint32(indptr[rows[at] + 1])):
+            column = np.uint32(indices[k])
+            value = data[k] * factor[column]
+            gene = kept_as[column]
             total += value
-            out_data[size] = value
-            out_indices[size] = gene
+            out_data[np.uint32(size)] = value
+            out_indices[np.uint32(size)] = gene
             is_kept = (gene >= 0) & (value != 0)
             size += is_kept
         out_indptr[at + 1] = size

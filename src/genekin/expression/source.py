@@ -57,6 +57,8 @@ class Source:
             return self._held[number]
         chunk = self.chunks[number]
         stored = chunk.matrix.rows(chunk.span)
+        if self._is_wanted is not None:
+            stored = _with_only(stored, self._is_wanted[chunk.first_row : chunk.first_row + stored.shape[0]])
         arrays = merge_columns(
             stored.indptr.astype(np.int32),
             writable(stored.indices, np.int32),
@@ -67,8 +69,6 @@ class Source:
         )
         block = sparse.csr_array(arrays, shape=(stored.shape[0], len(self.genes)))
         self._check(block, chunk.name)
-        if self._is_wanted is not None:
-            block = _with_only(block, self._is_wanted[chunk.first_row : chunk.first_row + block.shape[0]])
         if self._room > 0:
             self._held[number] = block
             self._room -= _BYTES_PER_VALUE * block.nnz

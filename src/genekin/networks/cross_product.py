@@ -21,13 +21,15 @@ import numpy as np
 from scipy import sparse
 
 from genekin.core.lanes import LANES, new_panel
-from genekin.core.threads import each
+from genekin.core.threads import each, thread_count
 from genekin.networks.triangle import Triangle
 from genekin.networks.triangle_loops import add_panel_cross_product
 
 # BLAS is faster than the sparse loop for a block with more than this share of non-zeros, or with fewer cells than this.
 _DENSE_SHARE = 0.45
 _FEW_CELLS = 48
+# The panels are dealt into this many parts for each thread, so that one that starts late holds up nobody.
+_PARTS_PER_THREAD = 4
 # A gene is constant if centring leaves less than this share of its sum of squares, which is only rounding error.
 _CONSTANT_SHARE = 1e-10
 
@@ -137,17 +139,21 @@ class CrossProduct:
     def _add_sparse_products(self, by_gene: sparse.csc_array, means: np.ndarray) -> None:
         """Add a block's centred products to W. Each thread takes 64 columns of W at a time, so no two overlap."""
         cells, genes = by_gene.shape
+        first_genes = range(0, genes, LANES)
+        part_count = min(thread_count() * _PARTS_PER_THREAD, len(first_genes))
 
-        def add_panel(first_gene: int) -> None:
-            add_panel_cross_product(
-                packed=self.within_blocks.packed,
-                indptr=by_gene.indptr,
-                cells=by_gene.indices,
-                values=by_gene.data,
-                means=means,
-                cell_count=cells,
-                first_gene=first_gene,
-                panel=new_panel(cells),
-            )
+        def add_panels(part: int) -> None:
+            panel = new_panel(cells)
+            for first_gene in first_genes[part::part_count]:
+                add_panel_cross_product(
+                    packed=self.within_blocks.packed,
+                    indptr=by_gene.indptr,
+                    cells=by_gene.indices,
+                    values=by_gene.data,
+                    means=means,
+                    cell_count=cells,
+                    first_gene=first_gene,
+                    panel=panel,
+                )
 
-        each(add_panel, range(0, genes, LANES))
+        each(add_panels, range(part_count))

@@ -36,8 +36,8 @@ def add_panel_cross_product(
 
         sum over cells of (x_i - mean_i)(x_j - mean_j) = sum over cells of x_i x_j - cell_count mean_i mean_j.
 
-    The 64 genes are spread into `panel`, which must be zero and have a row for each cell. Each later gene then costs
-    one step for each of its non-zeros. Genes are ordered best detected first, so the later gene is the sparser one.
+    The 64 genes are spread into `panel`, which has a row for each cell, and is zero before and after. Each later gene
+    then costs one step for each of its non-zeros. Genes are ordered best detected first, so it is the sparser one.
     """
     genes = len(indptr) - 1
     width = min(LANES, genes - first_gene)
@@ -58,6 +58,7 @@ def add_panel_cross_product(
         pairs = packed[start : start + min(width, gene - first_gene)]
         for lane in range(len(pairs)):
             pairs[lane] += products[0, lane] - gene_total * panel_means[lane]
+    panel[:] = 0
 
 
 @compiled
