@@ -149,6 +149,19 @@ def test_every_gene_meets_every_program_and_named_genes_get_an_answer(modules, t
     assert "No gene is known by this name" in str(result.explain("NOSUCHGENE1"))
 
 
+@pytest.mark.parametrize("base", [2, np.e, 10])
+def test_on_and_off_in_bulk_goes_by_linear_levels_whatever_the_base_of_the_logs(planted, modules, base):
+    """Both genes are detected in one sample of label b. In it, the second makes up for all the others."""
+    is_a = np.arange(80) < 40
+    counts = np.random.default_rng(0).gamma(5, 200, (80, planted.n_vars))
+    counts[~is_a, :2] = 0
+    counts[-1, :2] = [1000, 40_000]
+    tpm = pd.DataFrame(1e6 * counts / counts.sum(axis=1, keepdims=True), columns=planted.var_names).rename(index=str)
+    obs = pd.DataFrame({"kind": np.where(is_a, "a", "b")}, tpm.index)
+    result = compare(np.log1p(tpm) / np.log(base), modules, obs=obs, assay="bulk", unit="log")
+    assert result.genes.query("status == 'on/off'")["gene"].tolist() == [planted.var_names[0]]
+
+
 def test_bulk_samples_are_compared_and_shuffled_labels_give_nothing(modules):
     cells = rewired_cells(cells=500)
     bulk = pd.DataFrame(np.random.default_rng(0).poisson(50 * frame_of(cells) + 20), cells.obs_names, cells.var_names)

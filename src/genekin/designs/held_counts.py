@@ -1,6 +1,6 @@
 """The counts of a bounded number of cells, held in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -21,6 +21,7 @@ class HeldCounts:
     values: sparse.csr_array  # cells x kept genes
     depth: np.ndarray  # each cell's total over all genes of the input
     how: Literal["expected", "implied_counts", "none"]  # how depth is matched, as run.json has it
+    log_base: float = 2  # of the log values of bulk samples
 
     @classmethod
     def of(cls, cells: Cells) -> "HeldCounts":
@@ -28,7 +29,7 @@ class HeldCounts:
         if cells.scale.assay == "bulk":
             assert cells.depth is not None
             depth = cells.depth if cells.scale.unit == "counts" else np.ones(len(cells))
-            return cls(cells.matrix(), np.maximum(depth, 1), how="none")
+            return cls(cells.matrix(), np.maximum(depth, 1), how="none", log_base=cells.scale.log_base)
         linear = cells.linear_matrix()
         is_umi_counts = cells.scale.unit == "counts" and cells.scale.assay == "umi"
         # Where recovering succeeds, it has turned `linear` into counts.
@@ -42,4 +43,4 @@ class HeldCounts:
 
     def take(self, positions: np.ndarray) -> "HeldCounts":
         """The cells at these positions, in this order."""
-        return HeldCounts(self.values[positions], self.depth[positions], self.how)
+        return replace(self, values=self.values[positions], depth=self.depth[positions])

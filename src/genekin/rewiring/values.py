@@ -54,7 +54,7 @@ def matched_values(counts: HeldCounts, matched: Matched) -> MatchedValues:
     averager = indicator(labels, weights / np.bincount(labels, weights)[labels])
     detected = (averager @ with_data(values, np.ones(values.nnz, np.float32))).toarray()
     if counts.how == "none":
-        levels = (averager @ with_data(values, np.exp2(values.data) - 1)).toarray()
+        levels = (averager @ with_data(values, np.float32(counts.log_base) ** values.data - 1)).toarray()
         no_draws = sparse.csr_array(values.shape, dtype=np.float32)
         is_tested = (detected >= _LEAST_DETECTED_IN_BULK).all(axis=0)
         return MatchedValues(values, no_draws, np.log(counts.depth), is_tested, levels, detected)
