@@ -38,12 +38,11 @@ class CellDepths:
 
 def _read_depths(cells: Cells) -> CellDepths | None:
     """Find each cell's depth, from UMI counts or from values that were normalised from them, or else return None."""
-    is_umi_counts = cells.scale.unit == "counts" and cells.scale.assay == "umi"
     molecules = np.ones(len(cells))
     worth = np.ones(len(cells))
     are_counts = np.ones(len(cells), bool)
     for block in cells.blocks():
-        if is_umi_counts:
+        if cells.scale.is_umi_counts:
             molecules[block.span] = np.maximum(block.depth, 1)
             worth[block.span] = TPM_TOTAL / cells.scale.divisor / molecules[block.span]
             continue

@@ -31,9 +31,8 @@ class HeldCounts:
             depth = cells.depth if cells.scale.unit == "counts" else np.ones(len(cells))
             return cls(cells.matrix(), np.maximum(depth, 1), how="none", log_base=cells.scale.log_base)
         linear = cells.linear_matrix()
-        is_umi_counts = cells.scale.unit == "counts" and cells.scale.assay == "umi"
         # Where recovering succeeds, it has turned `linear` into counts.
-        are_true = is_umi_counts or recover_counts(linear)
+        are_true = cells.scale.is_umi_counts or recover_counts(linear)
         if not are_true:
             imply_counts(linear)
         # A gene that was detected had at least one molecule.

@@ -33,6 +33,11 @@ class Scale:
             return "as given"
         return "log2(TPM + 1)" if self.divisor == 1 else f"log2(TPM/{self.divisor} + 1)"
 
+    @property
+    def is_umi_counts(self) -> bool:
+        """Whether the raw values count molecules."""
+        return self.unit == "counts" and self.assay == "umi"
+
     def in_log_tpm(self) -> Self:
         """The scale log2(TPM + 1), whatever the assay."""
         return replace(self, divisor=1)
