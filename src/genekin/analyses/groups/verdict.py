@@ -11,7 +11,7 @@ from genekin.gene_groups.selection import Selection
 def groups_verdict(table: pd.DataFrame, selection: Selection, word: str, unshared_types: str | None = None) -> str:
     """Say how many of the ranked groups differ, and what that rests on.
 
-    `word` is "cells" or "samples". `unshared_types` is a column of cell types that the labels do not have in common.
+    `word` is "cells" or "samples". `unshared_types` is a column of cell types within which the labels could not be compared.
     """
     if selection.kind == "paper":
         return (
@@ -24,7 +24,9 @@ def groups_verdict(table: pd.DataFrame, selection: Selection, word: str, unshare
     else:
         sentences = _on_ranking(table, selection)
     if unshared_types:
-        sentences.insert(0, f"The labels have too little of {unshared_types} in common, so cell types are compared.")
+        sentences.insert(
+            0, f"Too few {word} share a {unshared_types} to compare within it, so a difference may be one of cell type."
+        )
     return " ".join(sentences)
 
 
