@@ -72,7 +72,7 @@ function changedTermsFigure(tables, { gene, group, versus }) {
   return termGraph(tables, {
     title: `Changed terms of ${gene}`,
     marks,
-    key: { [BLUE]: `closer in ${group}`, [ORANGE]: `closer in ${versus}` },
+    key: { [BLUE]: `higher correlation in ${group}`, [ORANGE]: `higher in ${versus}` },
     caption: `${someOf(marks.size, changed.length, "changed terms")}, with their effects.`,
   });
 }
