@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,6 +18,8 @@ from screens import screened_demo
 from synthetic import planted_cells, rewired_cells
 
 import genekin as gk
+from genekin.knowledge import store
+from genekin.knowledge.ontology import stored_ontology
 from genekin.report import tested_pairs
 from genekin.runs.steps import Design
 
@@ -169,6 +172,20 @@ def test_captions_count_what_is_drawn_and_folded_terms_can_be_reached(opened, en
     expect(figure.locator("circle")).to_have_count(min(count, 20))
     expect(figure).to_contain_text(f"All enriched sets ({count})" if count <= 20 else f"The first 20 of {count}")
     assert_readable(page)
+
+
+def test_an_enriched_terms_view_has_its_listed_descendants(opened, enriched):
+    ontology = stored_ontology(store.BUNDLE)
+    graph = nx.from_scipy_sparse_array(ontology.parents.T, create_using=nx.DiGraph)
+    ids = ontology.terms.index
+    replication = "GO:0006260"
+    below = ids[list(nx.descendants(graph, ids.get_loc(replication)))]
+    expected = enriched.enrichment[enriched.enrichment["term"].isin(below)]
+    assert expected["term"].nunique() > 12
+    page = opened(enriched)
+    search(page, replication)
+    assert set(page.locator("#view .term-links a").all_text_contents()) == set(expected["name"])
+    assert list(saved_rows(page, table_in(page.locator("#view"), "enrichment").last)["term"]) == list(expected["term"])
 
 
 def test_a_group_that_is_not_selected_shows_its_enrichment(opened, many_groups):

@@ -11,7 +11,7 @@ from genekin.core.texts import joined, named
 from genekin.enrichment.folding import fold_terms
 from genekin.enrichment.hypergeometric import genes_of, overlap_tests
 from genekin.knowledge.collections import Collection
-from genekin.knowledge.ontology import lineage
+from genekin.knowledge.ontology import lineage, nearest_ancestors
 
 COLUMNS = ["term", "name", "category", "overlap", "size", "fold", "p", "q", "genes", "source", "representative"]
 # The memory for each membership of a gene in a set, each row of the result, and each gene that a row names.
@@ -32,6 +32,17 @@ def enrich_lists(
     return pd.concat(tables).sort_values(["list", "p", "size", "term"], ignore_index=True)
 
 
+def listed_parents(listed: pd.Series, collections: list[Collection]) -> pd.DataFrame:
+    """Set each of the listed terms beside its nearest listed ancestors, in the columns term and parent."""
+    tables = []
+    for collection in collections:
+        ids = collection.sets.terms.index
+        places = np.flatnonzero(ids.isin(listed))
+        terms, parents = nearest_ancestors(collection.sets.parents, places).nonzero()
+        tables.append(pd.DataFrame({"term": named(places[terms], ids), "parent": named(places[parents], ids)}))
+    return pd.concat(tables, ignore_index=True)
+
+
 def record_enrichment(background: pd.Index, background_from: str, collections: list[Collection]) -> None:
     """Record what the lists were tested against, and where that background came from."""
     names = [collection.name for collection in collections]
@@ -46,7 +57,7 @@ def _enrich_in(collection: Collection, lists: sparse.csr_array, background: pd.I
     smallest, largest = collection.sizes
     is_tested = (sets.sizes >= smallest) & (sets.sizes <= largest)
     # Ancestors are found first, since two tested terms may be related through one that is not tested.
-    ancestors = lineage(sets.parents)[is_tested][:, is_tested]
+    ancestors = lineage(sets.parents, is_tested)[:, is_tested]
     sets = sets.with_terms(is_tested)
     found = overlap_tests(lists, sets, highest_q)
     _check_memory(collection, rows=len(found), hits=found["overlap"].sum())

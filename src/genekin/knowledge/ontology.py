@@ -118,15 +118,21 @@ def has_pairs(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -
     return np.asarray(matrix[rows, columns]).ravel()
 
 
-def lineage(parents: sparse.csr_array) -> sparse.csr_array:
-    """Terms x terms, true where the column is the row itself or any of its ancestors.
+def lineage(parents: sparse.csr_array, terms: np.ndarray | slice = slice(None)) -> sparse.csr_array:
+    """Some `terms` x all terms, true where the column is the row's term itself or any of its ancestors.
 
     This is the transitive closure of `parents`: powers of (parents + I) are taken until they reach nothing new.
     """
     step = parents + sparse.eye_array(parents.shape[0], dtype=bool, format="csr")
-    reached = step
+    reached = step[terms]
     while True:
-        further = step @ reached
+        further = reached @ step
         if further.nnz == reached.nnz:
             return reached
         reached = further
+
+
+def nearest_ancestors(parents: sparse.csr_array, terms: np.ndarray) -> sparse.csr_array:
+    """The parents of `terms` among themselves, once the other terms between them are left out."""
+    above = lineage(parents, terms)[:, terms] > sparse.eye_array(len(terms), dtype=bool)
+    return above > above @ above

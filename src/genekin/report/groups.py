@@ -14,6 +14,7 @@ from genekin.report.methods.knowledge import enrichment_sentence
 from genekin.report.methods.phrases import some_of
 from genekin.report.parts import Page, Section, Table
 from genekin.report.programs import led_by
+from genekin.runs.enrichment import parents_of_listed
 from genekin.runs.figure_settings import MOST_RING_GENES
 from genekin.runs.run import Run
 from genekin.runs.steps import CheckComposition, Design, Grouping, SelectGroups
@@ -41,6 +42,7 @@ def page(run: Run) -> Page:
         sections=sections,
         methods=_methods(run),
         view_tables=["edges", "activity"],
+        made_tables={"parents": parents_of_listed(run)},
         view_settings={
             "enrichment": ENRICHMENT_SETTINGS,
             "of_all_groups": of_all_groups,

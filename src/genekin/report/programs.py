@@ -11,7 +11,7 @@ from genekin.report.methods.programs import finding_sentences
 from genekin.report.parts import Page, Section, Table
 from genekin.runs import programs as facts
 from genekin.runs.cell_type_names import name_places
-from genekin.runs.enrichment import with_redundancy
+from genekin.runs.enrichment import parents_of_listed, with_redundancy
 from genekin.runs.figure_settings import (
     CELL_COLOURS,
     CELL_QUANTILES,
@@ -48,6 +48,7 @@ def page(run: Run) -> Page:
     if len(run.tables["activity"]) or "embedding" in run.details:
         sections.append(_activity(run))
     made_tables = {"genes": facts.program_genes(run), "enrichment": with_redundancy(run.tables["enrichment"])}
+    made_tables["parents"] = parents_of_listed(run)
     settings: dict[str, object] = {
         "word": cells_word(run.assay),
         "cell_count": len(run.tables["scores"]),

@@ -12,7 +12,7 @@ from genekin.core.journal import notice, record_resolved
 from genekin.core.options import EnrichOptions
 from genekin.core.stats import FDR
 from genekin.core.texts import named
-from genekin.enrichment.over_representation import enrich_lists, record_enrichment
+from genekin.enrichment.over_representation import enrich_lists, listed_parents, record_enrichment
 from genekin.knowledge.collections import Collection, collections_for
 from genekin.knowledge.gene_lists import GeneLists, read_gene_lists, read_symbols, significant_genes
 from genekin.knowledge.gold import annotated_genes
@@ -59,7 +59,8 @@ def run_enrich(genes: Any, options: EnrichOptions) -> EnrichResult:
         "genes_kept": tested,
     }
     info = run_info("enrich", options, read, verdict, background=len(background))
-    return EnrichResult(info, {"enrichment": enrichment, "genes": members}, {})
+    details = {"parents": listed_parents(enrichment["term"], collections)}
+    return EnrichResult(info, {"enrichment": enrichment, "genes": members}, details)
 
 
 def _background(

@@ -23,6 +23,7 @@ from genekin.core.wording import cells_word
 from genekin.designs.footprint import check_tests
 from genekin.designs.units import UNIT_CELLS
 from genekin.enrichment.naming import Namer
+from genekin.enrichment.over_representation import listed_parents
 from genekin.expression.cells import Cells
 from genekin.expression.opening import open_cells
 from genekin.gene_groups.activity import GeneGroups
@@ -81,7 +82,7 @@ def run_groups(data: Any, options: GroupsOptions) -> GroupsResult:
     verdict = groups_verdict(tables["groups"], selection, word, unshared_cell_types(cells, design, options))
     findings = {"design": selection.kind, "donors": selection.donors, "enrichment_of_all_groups": True}
     info = run_info("groups", options, cells.describe(), verdict, **findings)
-    return GroupsResult(info, tables, {})
+    return GroupsResult(info, tables, {"parents": listed_parents(enrichment["term"], collections)})
 
 
 def _with_possible_method(options: GroupsOptions) -> GroupsOptions:

@@ -18,6 +18,7 @@ from genekin.core.journal import notice, record_step, timed
 from genekin.core.memory import check_fits
 from genekin.core.options import ProgramsOptions
 from genekin.core.wording import cells_word
+from genekin.enrichment.over_representation import listed_parents
 from genekin.expression.batches import with_batches
 from genekin.expression.cells import Cells
 from genekin.expression.labels import check_column
@@ -47,6 +48,7 @@ def run_programs(data: Any, options: ProgramsOptions) -> ProgramsResult:
         details["embedding"] = embedding
     with timed("enrichment"):
         tables["enrichment"] = _enrichment(tissue, cells, background, collections)
+        details["parents"] = listed_parents(tables["enrichment"]["term"], collections)
     on_differences: list[str] = []
     findings: dict[str, Any] = {"scale": scale_of(cells)}
     if options.groupby:

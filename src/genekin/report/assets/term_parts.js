@@ -31,7 +31,8 @@ function descendantsOf({ parents }, term) {
   return [...seen].slice(1);
 }
 
-function termLinks({ terms }, ids) {
+// The pages that test enrichment have no table of terms but that of their tests.
+function termLinks({ enrichment, terms = enrichment }, ids) {
   const names = new Map(terms.all().map((row) => [terms.value("term", row), terms.value("name", row)]));
   return html("ul", { class: "term-links" }, ids.map((term) => html("li", {}, linkTo("term", term, names.get(term)))));
 }
@@ -50,7 +51,8 @@ function enrichmentTable({ enrichment }, rows, { without, empty }) {
 }
 
 // The view of a term on the pages that test enrichment.
-function enrichedTermView({ enrichment }, term) {
+function enrichedTermView(tables, term) {
+  const { enrichment } = tables;
   const rows = enrichment.where("term", term);
   if (!rows.length) return null;
   const tableOfRows = (some) => tableOf(enrichment, { rows: some, without: ["representative", "redundant"] });
@@ -63,6 +65,11 @@ function enrichedTermView({ enrichment }, term) {
   }
   const folded = enrichment.where("representative", term).filter((row) => !rows.includes(row));
   if (folded.length) content.push(subheading("Sets that are folded under it"), tableOfRows(folded));
+  const descendants = descendantsOf(tables, term);
+  if (descendants.length) {
+    const below = tableOfRows(enrichment.whereAny("term", new Set(descendants)));
+    content.push(subheading("Narrower terms that the run lists"), ...descendantLinks(tables, descendants), below);
+  }
   return { title: enrichment.value("name", rows[0]), content };
 }
 
