@@ -344,7 +344,20 @@ def test_search_finds_the_users_names_and_never_opens_another_gene(opened, enric
     expect(page.locator("#view")).to_contain_text("It was not tested")
 
 
-def test_search_answers_for_a_gene_in_no_program(opened):
+def test_search_tells_a_gene_in_no_program_from_one_that_was_not_kept(opened, planted, modules):
+    adata = planted.copy()
+    adata.var_names = [*adata.var_names[:-1], "KIAA0101"]
+    result = gk.programs(adata, gene_sets=modules, quiet=True)
+    assert "PCLAF" not in set(result.genes["gene"])
+    page = opened(result)
+    search(page, "ALB")
+    expect(page.locator("#matches")).to_contain_text("No such gene passed this run's filters")
+    search(page, "KIAA0101")
+    expect(page.locator("#view h2")).to_have_text("PCLAF")
+    expect(page.locator("#view")).to_contain_text("belongs to no program")
+
+
+def test_search_of_a_run_without_its_kept_genes_gives_both_reasons(opened):
     result = saved("format3/programs")
     page = opened(result)
     search(page, result.genes["gene"][0][:-1])

@@ -1,5 +1,7 @@
 """The page of a `programs` run. The browser draws all its figures, so that many programs cost no time here."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -26,24 +28,26 @@ from genekin.runs.run import Run
 
 # A cell's score is packed as a whole number from 0 to this, which is all that a colour can show.
 _COLOUR_STEPS = 63
+_TITLE = "Gene programs"
 _SCRIPTS = ["cell_map.js", "program_parts.js"]
-_ABSENT_GENE = "No program lists such a gene: it is in none of them, or it did not pass the filters."
+# Said of a gene that the page does not know, where the run did not save which genes it kept.
+_UNLISTED_GENE = "No program lists such a gene: it is in none of them, or it did not pass the filters."
 
 
 def page(run: Run) -> Page:
     """The tests, if there are any, then the programs and where they are active."""
-    methods = finding_sentences(run)
-    title = "Gene programs"
-    if run.tables["programs"].empty:
-        made_tables = {name: run.tables[name] for name in ("programs", "genes", "enrichment")}
-        return Page(
-            title=title,
-            sections=[],
-            methods=methods,
-            made_tables=made_tables,
-            scripts=_SCRIPTS,
-            absent_gene=_ABSENT_GENE,
-        )
+    page = _page_of_programs(run) if len(run.tables["programs"]) else _page_without_programs(run)
+    if "kept_genes" not in run.details:
+        return replace(page, absent_gene=_UNLISTED_GENE)
+    return replace(page, view_tables=[*page.view_tables, "kept_genes"])
+
+
+def _page_without_programs(run: Run) -> Page:
+    made_tables = {name: run.tables[name] for name in ("programs", "genes", "enrichment")}
+    return Page(title=_TITLE, sections=[], methods=finding_sentences(run), made_tables=made_tables, scripts=_SCRIPTS)
+
+
+def _page_of_programs(run: Run) -> Page:
     sections = [programs_section(run)]
     if len(run.tables["activity"]) or "embedding" in run.details:
         sections.append(_activity(run))
@@ -66,14 +70,13 @@ def page(run: Run) -> Page:
         made_tables |= _embedding_tables(run)
         settings["embedding"] = _embedding_settings(run.details["embedding"])
     return Page(
-        title=title,
+        title=_TITLE,
         sections=sections,
-        methods=[*methods, enrichment_sentence(run), *program_test_sentences(run)],
+        methods=[*finding_sentences(run), enrichment_sentence(run), *program_test_sentences(run)],
         view_tables=["activity"],
         made_tables=made_tables,
         view_settings=settings,
         scripts=_SCRIPTS,
-        absent_gene=_ABSENT_GENE,
     )
 
 

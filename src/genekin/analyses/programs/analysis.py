@@ -42,7 +42,8 @@ def run_programs(data: Any, options: ProgramsOptions) -> ProgramsResult:
     with timed("scoring"):
         scores = scorer.of_cells(cells)
     tables = {"programs": tissue.table, "genes": tissue.genes_table(), "activity": tissue.activity}
-    details = {"scoring": tissue.scoring_table()}
+    kept_genes = cells.genes[["input_name", "detected"]].rename_axis("gene").reset_index()
+    details = {"scoring": tissue.scoring_table(), "kept_genes": kept_genes}
     embedding = embedding_table(cells, scores, tissue)
     if embedding is not None:
         details["embedding"] = embedding

@@ -175,13 +175,14 @@ VIEWS.program = (tables, program) => {
 };
 
 VIEWS.gene = (tables, gene) => {
-  const [facts] = tables.genes.records("gene", gene);
+  const [facts] = (tables.kept_genes ?? tables.genes).records("gene", gene);
   if (!facts) return null;
+  const programs = programsOfGene(tables.programs, tables.genes, gene);
   return {
     title: gene,
     content: [
       factsOf(facts, { without: ["gene", "program", "weight", "member"] }),
-      ...programsOfGene(tables.programs, tables.genes, gene),
+      ...(programs.length ? programs : [note("It passed the filters, and belongs to no program.")]),
     ],
   };
 };
