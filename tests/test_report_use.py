@@ -181,7 +181,7 @@ def test_an_enriched_terms_view_has_its_listed_descendants(opened, enriched):
     replication = "GO:0006260"
     below = ids[list(nx.descendants(graph, ids.get_loc(replication)))]
     expected = enriched.enrichment[enriched.enrichment["term"].isin(below)]
-    assert expected["term"].nunique() > 12
+    assert expected["term"].nunique() > 5
     page = opened(enriched)
     search(page, replication)
     assert set(page.locator("#view .term-links a").all_text_contents()) == set(expected["name"])

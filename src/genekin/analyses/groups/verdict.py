@@ -11,7 +11,7 @@ from genekin.gene_groups.selection import Selection
 def groups_verdict(table: pd.DataFrame, selection: Selection, word: str, unshared_types: str | None = None) -> str:
     """Say how many of the ranked groups differ, and what that rests on.
 
-    `word` is "cells" or "samples". `unshared_types` is a column of cell types within which the labels could not be compared.
+    `word` is "cells" or "samples". `unshared_types` is a column of cell types that the labels were not compared in.
     """
     if selection.kind == "paper":
         return (
