@@ -30,11 +30,19 @@ class PanelMultiplier:
         self._indices = rows.indices.astype(np.int32, copy=False)
         self._values = rows.data.astype(np.float32, copy=False)
 
-    def panel(self, vectors: np.ndarray) -> np.ndarray:
+    def panel(self, vectors: np.ndarray | sparse.csr_array) -> np.ndarray:
         """Return `matrix @ vectors.T` for at most 64 vectors, padded with zeros to 64 columns."""
-        row_count, column_count = self.shape
-        panel = new_panel(column_count)
-        panel[:, : len(vectors)] = vectors.T
+        panel = new_panel(self.shape[1])
+        if isinstance(vectors, np.ndarray):
+            panel[:, : len(vectors)] = vectors.T
+        else:
+            entries = vectors.tocoo()
+            panel[entries.col, entries.row] = entries.data
+        return self.times(panel)
+
+    def times(self, panel: np.ndarray) -> np.ndarray:
+        """Return the panel `matrix @ panel`."""
+        row_count = self.shape[0]
         product = new_panel(row_count)
 
         def multiply(rows: slice) -> None:
@@ -50,9 +58,7 @@ class PanelMultiplier:
         result = np.empty((vectors.shape[0], self.shape[0]), np.float32)
 
         def multiply(span: slice) -> None:
-            block = vectors[span]
-            dense = block if isinstance(block, np.ndarray) else block.toarray()
-            result[span] = self.panel(dense)[:, : len(dense)].T
+            result[span] = self.panel(vectors[span])[:, : span.stop - span.start].T
 
         each(multiply, spans(vectors.shape[0], LANES))
         return result

@@ -29,7 +29,7 @@ from genekin.core.memory import check_fits
 from genekin.core.scratch import cache_folder
 from genekin.core.threads import blas_per_thread, imap, spans, thread_count
 from genekin.core.version import __version__
-from genekin.prediction.model.reference_loops import gather_systems
+from genekin.prediction.model.reference_loops import fit_weights
 from genekin.prediction.sources.protein_networks import BYTES_PER_EDGE
 from genekin.prediction.sources.source import ReferenceSource, Source
 
@@ -39,7 +39,7 @@ _PENALTY = 5
 # The kernel between training genes is held in 16 bits, as a multiple of this. No sum of kernels reaches 16.
 _KERNEL_STEP = 16 / 2**16
 # Raise this whenever the fit changes, so that no earlier one is taken from the cache.
-_FIT_VERSION = 1
+_FIT_VERSION = 2
 # The cache keeps this many fits, which are up to 50 MB each.
 _FITS_KEPT = 8
 # A fit for fewer genes takes about a second, and is not worth making for all genes and keeping.
@@ -103,7 +103,7 @@ def _find_neighbours(fit: ReferenceFit, sources: Sequence[Source], kernel: np.nd
     """Fill in some genes' neighbours, and their rows of `kernel` if they are training genes."""
     genes = np.arange(span.start, span.stop)
     kernels = [source.kernel(genes) for source in sources]
-    total = np.sum(kernels, axis=0)
+    total = sum(kernels, start=np.zeros_like(kernels[0]))
     trained = genes[genes < len(kernel)]
     kernel[trained] = np.rint(total[: len(trained)] / _KERNEL_STEP)
     total[np.arange(len(trained)), trained] = 0
@@ -122,9 +122,8 @@ def _find_neighbours(fit: ReferenceFit, sources: Sequence[Source], kernel: np.nd
 
 def _solve(fit: ReferenceFit, _: Sequence[Source], kernel: np.ndarray, span: slice) -> None:
     """Fill in some genes' weights."""
-    systems = gather_systems(kernel, fit.neighbours[span], _KERNEL_STEP, _PENALTY)
     to_neighbours = fit.likeness[:, span].sum(axis=0, dtype=np.float32)
-    fit.weights[span] = np.linalg.solve(systems, to_neighbours[..., None])[..., 0]
+    fit.weights[span] = fit_weights(kernel, _KERNEL_STEP, fit.neighbours[span], to_neighbours, _PENALTY)
 
 
 def _check_memory(sources: Sequence[ReferenceSource], genes: int, training: int) -> None:
@@ -132,8 +131,8 @@ def _check_memory(sources: Sequence[ReferenceSource], genes: int, training: int)
     fit = genes * NEIGHBOURS * (6 + 3 * len(sources))
     # An edge is two numbers of four bytes in its source's contents.
     walks = BYTES_PER_EDGE * sum(array.nbytes for source in sources for array in source.contents()) / 8
-    # Each thread has its genes' systems twice, and about ten panels of their kernel rows.
-    working = thread_count() * 4 * LANES * (3 * NEIGHBOURS**2 + 10 * genes)
+    # Each thread has about ten panels of its genes' kernel rows.
+    working = thread_count() * 4 * LANES * 10 * genes
     job = f"Fitting the reference evidence on {training:,} annotated genes"
     check_fits(kernel + fit + walks + working, job, "Give --expression-only, or fewer edges with --ppi")
 

@@ -5,23 +5,63 @@
 
 import numpy as np
 
-from genekin.core.jit import compiled
+from genekin.core.jit import compiled, compiled_sum
+
+# A system is solved once its residual is this share of its right side. The weights are kept in 16 bits, with less.
+_TOLERANCE = 1e-5
 
 
 @compiled
-def gather_systems(kernel: np.ndarray, neighbours: np.ndarray, step: float, penalty: float) -> np.ndarray:
-    """Give each gene's K_NN + penalty I. Where it has fewer neighbours, the rest of the matrix is penalty I."""
-    genes, count = neighbours.shape
-    systems = np.zeros((genes, count, count), np.float32)
-    for gene in range(genes):
+def fit_weights(
+    kernel: np.ndarray, step: float, neighbours: np.ndarray, to_neighbours: np.ndarray, penalty: float
+) -> np.ndarray:
+    """Give each gene's (K_NN + penalty I)^-1 K_Ng, where K is `kernel` times `step`, and K_Ng is `to_neighbours`."""
+    weights = np.zeros_like(to_neighbours)
+    for gene in range(len(neighbours)):
         own = neighbours[gene][neighbours[gene] >= 0]
+        # In this order the kernel is read forwards. It is symmetric, so half of it is enough.
+        order = np.argsort(own)
+        own = own[order]
+        system = np.empty((len(own), len(own)), np.float32)
         for row in range(len(own)):
             source = kernel[own[row]]
-            for column in range(len(own)):
-                systems[gene, row, column] = source[np.uint32(own[column])] * np.float32(step)
-        for row in range(count):
-            systems[gene, row, row] += penalty
-    return systems
+            for column in range(row + 1):
+                system[row, column] = system[column, row] = source[np.uint32(own[column])] * np.float32(step)
+            system[row, row] += penalty
+        solution = _conjugate_gradients(system, to_neighbours[gene][order])
+        for place in range(len(own)):
+            weights[gene, order[place]] = solution[place]
+    return weights
+
+
+@compiled_sum
+def _conjugate_gradients(system: np.ndarray, right_side: np.ndarray) -> np.ndarray:
+    """Solve a positive definite system (Hestenes and Stiefel 1952).
+
+    The penalty makes these so well conditioned that a dozen steps do, at a tenth of the cost of a factorisation.
+    """
+    size = len(right_side)
+    solution = np.zeros(size, np.float32)
+    residual = right_side.copy()
+    direction = right_side.copy()
+    product = np.empty(size, np.float32)
+    squared = (residual * residual).sum()
+    enough = squared * _TOLERANCE**2
+    for _ in range(size):
+        if squared <= enough:
+            break
+        for row in range(size):
+            total = np.float32(0)
+            for column in range(size):
+                total += system[row, column] * direction[column]
+            product[row] = total
+        length = squared / (direction * product).sum()
+        solution += length * direction
+        residual -= length * product
+        before = squared
+        squared = (residual * residual).sum()
+        direction = residual + squared / before * direction
+    return solution
 
 
 @compiled

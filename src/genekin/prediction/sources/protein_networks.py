@@ -6,6 +6,7 @@ and the kernel is their weighted sum over the networks. Odd powers would not be 
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -81,15 +82,15 @@ class _Walk:
     def kernel(self, genes: np.ndarray) -> np.ndarray:
         """For at most 64 genes."""
         lanes = slice(0, len(genes))
-        near = self._walk.panel(self._step[genes].toarray())
+        near = self._walk.panel(self._step[genes])
         total = near[self._training, lanes] * self._near_factors[self._training, None] * self._near_factors[genes]
         if self._far_factors is not None:
-            far = self._walk.panel(self._walk.panel(near.T).T)
+            far = self._walk.times(self._walk.times(near))
             total += far[self._training, lanes] * self._far_factors[:, None] * _inverse_lengths(near)[lanes]
-        return _WEIGHT * total.T
+        return np.ascontiguousarray(_WEIGHT * total.T)
 
     def _training_far_factors(self, span: slice) -> np.ndarray:
-        near = self._walk.panel(self._step[span].toarray())
+        near = self._walk.panel(self._step[span])
         return _inverse_lengths(near)[: span.stop - span.start]
 
 
@@ -98,7 +99,7 @@ class _Walks:
     walks: list[_Walk]
 
     def kernel(self, genes: np.ndarray) -> np.ndarray:
-        return np.sum([walk.kernel(genes) for walk in self.walks], axis=0)
+        return reduce(np.add, (walk.kernel(genes) for walk in self.walks))
 
     def partners(self, genes: np.ndarray) -> np.ndarray:
         """The genes that are linked directly in any of the networks."""
