@@ -5,15 +5,21 @@ from hypothesis import settings
 from synthetic import planted_cells, write_gmt
 
 import genekin as gk
+from genekin.cli.process import tune_process
 
 settings.register_profile("quick", deadline=None, derandomize=True, max_examples=25, database=None)
 settings.load_profile("quick")
 os.environ["MPLBACKEND"] = "Agg"
+# The workers of pytest-xdist start after this, and so get the settings that must come before NumPy.
+tune_process()
 
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    os.environ["GENEKIN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """The workers of one run share a cache, so that the reference is fitted once."""
+    folder = tmp_path_factory.getbasetemp()
+    of_all_workers = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    os.environ["GENEKIN_CACHE"] = str(of_all_workers / "cache")
 
 
 @pytest.fixture(scope="session")
