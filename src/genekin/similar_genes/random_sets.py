@@ -18,6 +18,9 @@ RANDOM_SETS = 999
 _LEAST_STRATUM = 30
 # How closely each trait is matched, relative to the others.
 _TRAIT_WEIGHTS = {"expression": 2, "protein networks": 1, "protein families": 0.5}
+# In the first network, STRING or the user's own, the genes with the most partners are those of large complexes,
+# and so the most alike. Its count is matched this closely, and by its root, which tells hubs apart better than its log.
+_FIRST_NETWORK_WEIGHT = 2
 # Means that are closer than this differ only by the order in which they were added up.
 _ROUNDING = 1e-6
 
@@ -76,9 +79,10 @@ def _traits(levels: np.ndarray, kinds: list[Likeness]) -> np.ndarray:
     traits = [np.log(levels) if levels.min() > 0 else levels]
     weights = [_TRAIT_WEIGHTS["expression"]]
     for kind in kinds:
-        for counts in kind.link_counts:
-            traits.append(np.log1p(counts))
-            weights.append(_TRAIT_WEIGHTS[kind.name])
+        for number, counts in enumerate(kind.link_counts):
+            is_first_network = kind.name == "protein networks" and number == 0
+            traits.append(np.sqrt(counts) if is_first_network else np.log1p(counts))
+            weights.append(_FIRST_NETWORK_WEIGHT if is_first_network else _TRAIT_WEIGHTS[kind.name])
     return np.column_stack(traits) * weights / np.maximum(np.std(traits, axis=1), 1e-12)
 
 
