@@ -50,6 +50,10 @@ def using_cluster(address: str | None) -> Iterator[None]:
         _client.reset(token)
 
 
+def is_on_cluster() -> bool:
+    return _client.get() is not None
+
+
 def worker_count() -> int:
     """The number of workers, which is how many parts a pass over the cells should have."""
     client = _client.get()

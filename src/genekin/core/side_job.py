@@ -1,5 +1,6 @@
 """Running a job beside the main work, so that the steps of either that use one thread leave no core idle."""
 
+import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -7,7 +8,8 @@ from contextvars import copy_context
 from functools import partial
 from typing import TypeVar
 
-from genekin.core import journal
+from genekin.core import address_space, journal
+from genekin.core.executor import is_on_cluster
 from genekin.core.threads import Loan, blas_per_thread, borrow, lending, thread_count
 
 R = TypeVar("R")
@@ -17,10 +19,10 @@ R = TypeVar("R")
 def side_job(job: Callable[[], R], overlap: bool = True) -> Iterator[Callable[[], R]]:
     """Start `job` on half of the threads, and yield the call that gives it the rest and waits for its result.
 
-    Without `overlap`, or with one thread, the job is done first. Either way its notices and steps enter the journal
-    when its result is asked for, so the record does not depend on which work ended first.
+    Without `overlap`, or where there is no room beside, the job is done first. Either way its notices and steps enter
+    the journal when its result is asked for, so the record does not depend on which work ended first.
     """
-    if not overlap or thread_count() == 1:
+    if not (overlap and _is_room_beside()):
         outcome = _with_own_journal(job, quiet=journal.current().quiet)
         yield lambda: _entered(*outcome)
         return
@@ -46,6 +48,11 @@ def side_job(job: Callable[[], R], overlap: bool = True) -> Iterator[Callable[[]
         started = pool.submit(copy_context().run, on_loan)
         with lending(loan):
             yield partial(wait_for, started)
+
+
+def _is_room_beside() -> bool:
+    """A job that waits for a cluster cannot be stopped, and under ulimit each job would change the other's limits."""
+    return thread_count() > 1 and not is_on_cluster() and address_space.limit_bytes() == math.inf
 
 
 def _with_own_journal(job: Callable[[], R], quiet: bool) -> tuple[R, journal.Journal]:
