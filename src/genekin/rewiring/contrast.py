@@ -43,6 +43,11 @@ class Contrast:
         return fisher_z(self.slopes.pooled[rows, columns], self.slopes.excess[:, rows, columns])
 
 
+def slopes_bytes(units: int, genes: int, programs: int) -> float:
+    """Estimate the memory that the slopes of one contrast take."""
+    return _BYTES_PER_SLOPE * units * genes * programs
+
+
 def run_contrast(
     values: MatchedValues, matched: Matched, weights: sparse.csr_array, is_asked: np.ndarray
 ) -> Contrast | None:
@@ -57,7 +62,7 @@ def run_contrast(
         return None
     unit_count = len(matched.units)
     check_fits(
-        _BYTES_PER_SLOPE * unit_count * weights.shape[0] * weights.shape[1],
+        slopes_bytes(unit_count, *weights.shape),
         f"Testing {weights.shape[0]:,} genes against {weights.shape[1]} programs in {matched.donor_count:,} donors",
         "Lower --max-genes, or give fewer donors with --subset",
     )

@@ -54,10 +54,12 @@ def run_compare(data: Any, options: CompareOptions) -> CompareResult:
         study = no_study(compared.why_unevaluated or too_few_shared(compared.genes))
         differences, composition = _run_tests(compared, like, sets)
     else:
-        overlap = can_overlap(pool, _check_evaluation(compared, assessor) - testing_bytes(pool))
+        spare = _check_evaluation(compared, assessor) - testing_bytes(pool)
+        overlap = can_overlap(pool, spare)
         with side_job(partial(_like_cells, compared, options), overlap) as like_cells:
             evaluated = evaluate_groups(compared, assessor)
             like = like_cells()
+        overlap = overlap and like is not None and like.most_slopes_bytes() <= spare
         with side_job(partial(_run_tests, compared, like, sets), overlap) as tests:
             study = study_recall(compared, like, assessor, evaluated)
             differences, composition = tests()

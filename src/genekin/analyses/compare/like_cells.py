@@ -23,6 +23,7 @@ from genekin.expression.batches import program_batches
 from genekin.expression.cells import Cells
 from genekin.expression.labels import labels_of, named_like_cell_types
 from genekin.expression.quality import with_rare_genes
+from genekin.rewiring.contrast import slopes_bytes
 
 # Where each label stands against the rest, the rest gives at most this many cells for each of the label's. More would
 # add little, and the cost would grow with the number of labels.
@@ -75,6 +76,10 @@ class LikeCells:
     def labels_are_types(self) -> bool:
         """Whether --groupby itself is a column of cell types."""
         return self.type_column == self.design.groupby
+
+    def most_slopes_bytes(self) -> float:
+        """The memory of a contrast's slopes, if every donor has both of its labels."""
+        return slopes_bytes(2 * len(self.design.donors.categories), len(self.cells.genes), len(self.tissue.ids))
 
     def program_weights(self) -> sparse.csr_array:
         """The weights of the scored genes, as the kept genes x programs. The rarest markers are not among those."""

@@ -12,7 +12,7 @@ from genekin.analyses.common.tables import curves_table, metrics_table
 from genekin.analyses.common.tissue_programs import TissuePrograms, can_overlap, tissue_programs
 from genekin.analyses.predict import tables
 from genekin.analyses.predict.hits import hits_table, match_hits
-from genekin.analyses.predict.methods import Outcome, by_model, by_voting
+from genekin.analyses.predict.methods import Outcome, by_model, by_voting, fit_reference
 from genekin.analyses.predict.result import PredictResult
 from genekin.core.h5ad import new_anndata
 from genekin.core.journal import notice, record_step, timed
@@ -82,9 +82,11 @@ def _predict(
         return by_voting(cells, task, options), None
     if not sources and not options.expression_only:
         notice(f"genekin has no reference evidence for this species ({cells.species}), so expression stands alone.")
+    # First, so that the memory of a new fit is free again before the cells are correlated.
+    reference = fit_reference(sources, cells, task, options, knowledge, requested) if sources else None
     with_rare = with_rare_genes(cells, options)
     with side_job(partial(tissue_programs, with_rare, options), can_overlap(with_rare, spare)) as programs:
-        return by_model(cells, task, options, knowledge, sources, requested), programs()
+        return by_model(cells, task, options, knowledge, reference), programs()
 
 
 def _add_programs(result: PredictResult, tissue: TissuePrograms) -> None:

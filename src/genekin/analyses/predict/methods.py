@@ -90,26 +90,30 @@ def by_voting(cells: Cells, task: Task, options: PredictOptions) -> Outcome:
     )
 
 
-def by_model(
+@timed("reference")
+def fit_reference(
+    sources: list[ReferenceSource],
     cells: Cells,
     task: Task,
     options: PredictOptions,
     knowledge: Knowledge,
-    sources: list[ReferenceSource],
     requested: list[str],
+) -> Reference:
+    """Fit the sources for the kept genes, and for the `requested` ones even if they were not kept."""
+    all_annotations = knowledge.all_annotations(cells.species)
+    genes = task.sets.genes.append(pd.Index(requested, dtype=object).difference(task.sets.genes))
+    if options.ppi is not None:
+        _check_own_network(sources, genes, all_annotations.genes)
+    return Reference(sources, task, knowledge.gold(cells.species), all_annotations, genes)
+
+
+def by_model(
+    cells: Cells, task: Task, options: PredictOptions, knowledge: Knowledge, reference: Reference | None
 ) -> Outcome:
-    """Predict by the model, and vote too, for comparison. The `requested` genes are predicted even if not kept."""
+    """Predict by the model, and vote too, for comparison."""
     gold = knowledge.gold(cells.species)
     all_annotations = knowledge.all_annotations(cells.species)
-    genes = task.sets.genes
-    reference = None
-    if sources:
-        # First, so that the memory of a new fit is free again before the cells are correlated.
-        with timed("reference"):
-            genes = genes.append(pd.Index(requested, dtype=object).difference(genes))
-            if options.ppi is not None:
-                _check_own_network(sources, genes, all_annotations.genes)
-            reference = Reference(sources, task, gold, all_annotations, genes)
+    genes = task.sets.genes if reference is None else reference.genes
     vote, baselines, pearson = _vote_and_correlate(cells, task, options)
     with timed("model"):
         with working("Placing genes"):
@@ -147,7 +151,7 @@ def by_model(
         scores=saved,
         known=listed.known,
         candidates=_with_status(listed.candidates, is_known, is_inferred, is_experimental).drop(columns="known"),
-        partner_columns=[source.column for source in sources],
+        partner_columns=[] if reference is None else [source.column for source in reference.sources],
     )
 
 
