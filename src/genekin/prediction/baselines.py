@@ -17,13 +17,11 @@ from genekin.prediction.voting import Voters, Voting
 _SHUFFLE_STREAM = 1
 
 
-def evaluate_all(voting: Voting, means: np.ndarray, seed: int) -> dict[str, Evaluation]:
-    """Evaluate every baseline on the task and the network of `voting`. `means` is each gene's mean expression."""
-    return without_network(voting.voters, means) | on_network(voting, seed)
-
-
 def without_network(voters: Voters, means: np.ndarray) -> dict[str, Evaluation]:
-    """Evaluate the baselines that know nothing of co-expression."""
+    """Evaluate the baselines that know nothing of co-expression. `means` is each gene's mean expression.
+
+    One of them takes as much memory as a network, so call this before the cells are correlated.
+    """
     return {"term_frequency": term_frequency(voters.task), "expression_level": expression_level(voters, means)}
 
 

@@ -27,10 +27,10 @@ ScoreSink = Callable[[np.ndarray, np.ndarray], None]
 _GENES_AT_ONCE = 8 * LANES
 
 # Peak bytes for each entry of a genes x genes matrix: the network's similarities and weights (3), its weights as a
-# square (2), the network of the `expression_level` baseline (3), and room for working arrays.
-_ONE_NETWORK_BYTES = 9
+# square (2), and room for working arrays.
+_ONE_NETWORK_BYTES = 6
 # When several networks vote in turn, the four integrated ones' sums and two more similarities may be waiting.
-_WAITING_NETWORKS_BYTES = 12
+_WAITING_NETWORKS_BYTES = 15
 _BYTES_PER_SCORE = 4
 
 

@@ -19,7 +19,7 @@ from genekin.knowledge.gene_sets import GeneSets
 from genekin.knowledge.gold import Knowledge
 from genekin.networks.network import Network, build_network
 from genekin.networks.similarity import Similarities
-from genekin.prediction.baselines import evaluate_all
+from genekin.prediction.baselines import on_network, without_network
 from genekin.prediction.model.assembly import Model
 from genekin.prediction.model.fit import MODEL
 from genekin.prediction.model.labels import TrainingLabels
@@ -81,17 +81,21 @@ class Assessor:
         if not is_plain_vote or voting_batches(cells, self.options) is not None:
             return self(cells), self.baselines(cells)
         with keeping(quiet=True):
-            voting = Voting(build_network("pearson", self.similarities(cells)).weights, self._voters)
-            means = Moments.of(cells.with_genes(self.task.sets.genes)).mean[0]
-            return voting.evaluate(), evaluate_all(voting, means, self.options.seed)
+            voting, baselines = self._pooled_voting(cells)
+            return voting.evaluate(), baselines
 
     def baselines(self, cells: Cells) -> dict[str, Evaluation]:
         """Evaluate the baselines. They use the Pearson network, whichever is being assessed."""
         with keeping(quiet=True):
-            cells = cells.drawn(_BASELINE_CELLS, np.random.default_rng(self.options.seed))
-            cells = cells.with_genes(self.task.sets.genes)
-            voting = Voting(build_network("pearson", Similarities(cells)).weights, self._voters)
-            return evaluate_all(voting, Moments.of(cells).mean[0], self.options.seed)
+            _, baselines = self._pooled_voting(cells.drawn(_BASELINE_CELLS, np.random.default_rng(self.options.seed)))
+            return baselines
+
+    def _pooled_voting(self, cells: Cells) -> tuple[Voting, dict[str, Evaluation]]:
+        """Set up voting on the Pearson network of the pooled cells, and evaluate its baselines."""
+        cells = cells.with_genes(self.task.sets.genes)
+        baselines = without_network(self._voters, Moments.of(cells).mean[0])
+        voting = Voting(build_network("pearson", Similarities(cells)).weights, self._voters)
+        return voting, baselines | on_network(voting, self.options.seed)
 
 
 def shared_genes(each: list[pd.Index]) -> pd.Index:

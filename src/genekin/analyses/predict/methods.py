@@ -199,7 +199,6 @@ def _checked_network(kind: str, similarities: Similarities) -> Network:
 
 
 def _baselines_without_network(voters: Voters, cells: Cells) -> dict[str, Evaluation]:
-    """These come before the cells are correlated, because one of them takes as much memory as a network."""
     with timed("baselines"):
         return without_network(voters, cells.genes["mean"].to_numpy())
 

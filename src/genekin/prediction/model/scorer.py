@@ -2,8 +2,8 @@
 
 The training genes are split at random into parts, each part is fitted exactly, and their predictions are averaged
 (Zhang, Duchi and Wainwright 2015, J Mach Learn Res 16:3299). The parts have a fixed size, so the cost grows with the
-square of the genes and not with their cube. A part holds whole folds, so a gene or a fold is hidden from one part, and
-the others have never seen it.
+square of the genes and not with their cube, until there are five of them. A part holds whole folds, so a gene or a
+fold is hidden from one part, and the others have never seen it.
 
 Scores are never held for all genes at once, but in panels: all terms x 64 genes.
 """
@@ -102,8 +102,10 @@ class Scorer:
 
 
 def fitting_bytes(genes: int, training_genes: float, terms: int, methods: int) -> float:
-    """Estimate the peak memory of a fit. Each float32 array is given an eighth more, for its working copies."""
-    correlation = 4.5 * genes**2
+    """Estimate the peak memory of a fit. Each array is given an eighth more, for its working copies."""
+    # While the genes are placed, their correlations are held both whole and in 16 bits.
+    placing = 6.75 * genes**2
+    correlation = 2.25 * genes**2
     kernel_and_precision = 8.5 * training_genes * max(min(training_genes, 1.2 * PART_GENES), training_genes / 5)
     held_out_panels = 2.5 * training_genes * terms * methods
-    return correlation + kernel_and_precision + held_out_panels
+    return max(placing, correlation + kernel_and_precision + held_out_panels)
