@@ -65,6 +65,8 @@ def test_the_cells_dropped_and_used_add_up_to_those_read(untidy, modules, monkey
     (design,) = steps(result, "design")
     (capped,) = [drop for drop in drops if drop["reason"] == "capped"]
     assert design["cells"] == left <= 12 * capped["most_cells"] <= 600
+    # A unit that is under the cap keeps all its cells.
+    assert left > 11 * capped["most_cells"] > 500
     expected = {"groups": ["a", "b"], "kind": "paired", "donor_column": "donor", "donors": 6, "within": "tissue"}
     assert expected.items() <= design.items()
     assert steps(result, "match_depth") == [{"step": "match_depth", "how": "expected"}]

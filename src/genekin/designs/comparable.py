@@ -14,7 +14,7 @@ from genekin.designs.covariates import Covariate, regress_out
 from genekin.designs.design import Design, record_dropped, report_lost_donors, report_unlabelled
 from genekin.designs.even_filtering import evenly_filtered
 from genekin.designs.expected_depth import Score, scores_at_equal_depth
-from genekin.designs.keyed import keyed_draws
+from genekin.designs.keyed import draws_by_values
 from genekin.designs.traits import units_for_trait
 from genekin.designs.units import UNIT_CELLS, Units, all_units, averager
 from genekin.expression.cells import Cells
@@ -93,7 +93,7 @@ def _choose_groups(cells: Cells, design: Design, covariates: list[Covariate]) ->
     record_dropped("small_unit", with_donor, groups.cell_count, least_cells=groups.least_cells)
     if groups.cell_count <= _MOST_CELLS:
         return groups
-    capped = groups.capped_by(_MOST_CELLS, keyed_draws(cells.obs.index))
+    capped = groups.capped_by(_MOST_CELLS, draws_by_values(cells))
     record_dropped("capped", groups.cell_count, capped.cell_count, most_cells=capped.table["cells"].max())
     return capped
 

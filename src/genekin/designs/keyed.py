@@ -1,4 +1,4 @@
-"""Draws that are keyed by each cell's name or values, so that they do not depend on the order of the cells."""
+"""Draws that are keyed by each cell's values, so that they depend neither on the cells' order nor on their names."""
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,8 @@ from genekin.expression.cells import Cells
 _CANDIDATE_CAPS = 200
 
 
-def keyed_draws(names: pd.Index) -> np.ndarray:
-    """Return for each name a number that is uniform between 0 and 1, and always the same for that name."""
-    hashes = pd.util.hash_array(names.astype(str).to_numpy(object), categorize=False)
-    return hashes / 2.0**64
-
-
 def draws_by_values(cells: Cells) -> np.ndarray:
-    """Return such a number for each cell from its values, so that not even its name matters."""
+    """Return for each cell a number that is uniform between 0 and 1, and always the same for the same values."""
     return cells.value_hashes() / 2.0**64
 
 
