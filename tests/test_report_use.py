@@ -160,7 +160,7 @@ def test_captions_count_what_is_drawn_and_folded_terms_can_be_reached(opened, en
     table = enriched.enrichment
     is_folded = table["representative"] != table["term"]
     expect(table_in(page, "enrichment").locator(".count")).to_contain_text(
-        f"of {(~is_folded).sum():,}, filtered from {len(table):,}"
+        f"of {(~is_folded).sum():,}, filtered from {len(table):,} (redundant: no)"
     )
     folded = table[is_folded].iloc[0]
     search(page, folded["term"])

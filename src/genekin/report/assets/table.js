@@ -53,10 +53,12 @@ function startsAscending(column) {
   return column.kind === "text" || isBetterSmall(column);
 }
 
-// Which rows are on the screen, and how many the filters hide.
-function countText({ start, end, kept, all }) {
+// Which rows are on the screen, how many the filters hide, and which columns filter, since those may be out of sight.
+function countText({ start, end, kept, all, settings }) {
   const range = kept ? `${shown(start + 1)}–${shown(end)} of ${shown(kept)}` : "No rows";
-  return kept < all ? `${range}, filtered from ${shown(all)}` : range;
+  if (kept === all) return range;
+  const reasons = settings.length ? ` (${settings.join(", ")})` : "";
+  return `${range}, filtered from ${shown(all)}${reasons}`;
 }
 
 // The element that shows these rows of a table, without the named columns and those that are empty in all the rows.
@@ -94,12 +96,16 @@ function tableOf(table, { rows = table.all(), without = [], filters = {}, empty 
     return html("tr", {}, columns.map((column) => cellOf(table, column, row)));
   }
 
+  function filterSettings() {
+    return byColumn.flatMap(({ control }, at) => (control.value ? [`${heading(columns[at].name)}: ${control.value}`] : []));
+  }
+
   function showPage(number) {
     page = number;
     const start = page * pageRows;
     const end = Math.min(start + pageRows, kept.length);
     body.replaceChildren(...kept.slice(start, end).map(rowElement));
-    count.textContent = countText({ start, end, kept: kept.length, all: rows.length });
+    count.textContent = countText({ start, end, kept: kept.length, all: rows.length, settings: filterSettings() });
     showAll.hidden = kept.length === rows.length;
     back.disabled = start === 0;
     forward.disabled = end === kept.length;
