@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from pages import LAPTOP, assert_readable, browser, download_of, downloaded, opened, search  # noqa: F401
+from pages import LAPTOP, PHONE, assert_readable, browser, download_of, downloaded, opened, search  # noqa: F401
 from playwright.sync_api import expect
 from screens import screened_demo
 from synthetic import planted_cells, rewired_cells
@@ -172,6 +172,13 @@ def test_captions_count_what_is_drawn_and_folded_terms_can_be_reached(opened, en
     expect(figure.locator("circle")).to_have_count(min(count, 20))
     expect(figure).to_contain_text(f"All enriched sets ({count})" if count <= 20 else f"The first 20 of {count}")
     assert_readable(page)
+
+
+@pytest.mark.parametrize(("command", "finding"), [("enrich", "q"), ("similar", "q"), ("sweep", "auroc")])
+def test_a_phone_shows_the_finding_of_a_table_without_scrolling(opened, command, finding):
+    page = opened(saved(f"format3/{command}"))
+    box = page.locator(f"th:has(button[title={finding}])").bounding_box()
+    assert box["x"] + box["width"] <= PHONE["width"]
 
 
 def test_an_enriched_terms_view_has_its_listed_descendants(opened, enriched):

@@ -13,8 +13,8 @@ from genekin.plots.style import Size
 from genekin.report.curves import curve_settings
 from genekin.report.drawn_figure import Figure, Margins, row_figure
 from genekin.report.methods.comparison import comparison_sentences
-from genekin.report.parts import Page, Section, Table
-from genekin.report.programs import led_by, programs_section
+from genekin.report.parts import Page, Section, Table, led_by
+from genekin.report.programs import programs_section
 from genekin.report.tested_pairs import TestedPairs
 from genekin.runs.comparison import target_column
 from genekin.runs.lookup import compared_groups

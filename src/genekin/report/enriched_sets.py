@@ -11,7 +11,6 @@ from genekin.plots.style import Size
 from genekin.report.drawn_figure import Figure, Margins
 from genekin.report.methods.phrases import some_of
 from genekin.report.parts import Section, Table
-from genekin.runs.enrichment import with_redundancy
 from genekin.runs.figure_settings import TOP_SETS
 from genekin.runs.run import Run
 
@@ -22,15 +21,14 @@ _FIGURE_WIDTH = 6.2
 _NAMES_WIDTH = 3.1
 
 
-def enrichment_section(run: Run, scope: str = "") -> Section:
+def enrichment_section(run: Run, table: pd.DataFrame, scope: str) -> Section:
     """Where there are several lists or groups, the figures show the first that has an enriched set.
 
-    `scope` says which rows the run lists, if not all.
+    `table` has the rows of enrichment, and `scope` says which sets the run lists.
     """
-    table = with_redundancy(run.tables["enrichment"])
     return Section(
         title="Enrichment",
-        text=f"Hypergeometric tests. A set is redundant if a stronger one has much the same genes. {scope}".strip(),
+        text=f"Hypergeometric tests. A set is redundant if a stronger one has much the same genes. {scope}",
         tables=[
             Table(
                 "enrichment",

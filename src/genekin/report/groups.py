@@ -12,8 +12,7 @@ from genekin.report.enriched_sets import ENRICHMENT_SETTINGS, enrichment_section
 from genekin.report.methods.design import design_sentences, replicates_of, unlabelled_sentences
 from genekin.report.methods.knowledge import enrichment_sentence
 from genekin.report.methods.phrases import some_of
-from genekin.report.parts import Page, Section, Table
-from genekin.report.programs import led_by
+from genekin.report.parts import Page, Section, Table, enrichment_rows, led_by
 from genekin.runs.enrichment import parents_of_listed
 from genekin.runs.figure_settings import MOST_RING_GENES
 from genekin.runs.run import Run
@@ -34,7 +33,7 @@ def page(run: Run) -> Page:
     # Runs of formats 1 and 2 saved the enrichment of some groups only.
     of_all_groups = run.info["findings"].get("enrichment_of_all_groups", False)
     scope = f"{_ENRICHMENT_SCOPE}{'' if of_all_groups else _OF_SOME_GROUPS}."
-    sections = [_gene_groups(run), enrichment_section(run, scope), _genes(run)]
+    sections = [_gene_groups(run), enrichment_section(run, enrichment_rows(run), scope), _genes(run)]
     if "stability" in run.tables:
         sections.append(_stability(run))
     return Page(
@@ -66,7 +65,7 @@ def _gene_groups(run: Run) -> Section:
         )
         figures.append(activity)
     # A caution must be in sight on the narrowest screen.
-    leading = [column for column in ("group", "name", "caution", "selected", "highest_in", "fold") if column in groups]
+    leading = ["group", "name", "caution", "selected", "highest_in", "fold"]
     return Section(
         title="Gene groups",
         text=_how_to_read(run),

@@ -1,9 +1,12 @@
-"""The pieces that a page is made of."""
+"""The pieces that a page is made of, and the order of the columns of its tables."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+
+from genekin.runs.enrichment import with_redundancy
+from genekin.runs.run import Run
 
 if TYPE_CHECKING:
     from genekin.report.drawn_figure import Figure
@@ -46,3 +49,15 @@ class Page:
     scripts: list[str] = field(default_factory=list)  # those in assets/ that the views use, beyond every page's
     # The answer to a search for a gene that the page does not know.
     absent_gene: str = "No such gene passed this run's filters."
+
+
+def led_by(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """Put first those of these columns that the table has. A narrow screen shows no others until it is scrolled."""
+    leading = [column for column in columns if column in table]
+    return table[[*leading, *table.columns.drop(leading)]]
+
+
+def enrichment_rows(run: Run) -> pd.DataFrame:
+    """The run's table of enrichment as every page shows it, with the findings before the ids and categories."""
+    leading = ["group", "program", "name", "q", "fold", "overlap", "size", "genes", "term"]
+    return led_by(with_redundancy(run.tables["enrichment"]), leading)

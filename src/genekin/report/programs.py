@@ -10,10 +10,10 @@ from genekin.core.wording import cells_word
 from genekin.report.methods.design import program_test_sentences
 from genekin.report.methods.knowledge import enrichment_sentence
 from genekin.report.methods.programs import finding_sentences
-from genekin.report.parts import Page, Section, Table
+from genekin.report.parts import Page, Section, Table, enrichment_rows, led_by
 from genekin.runs import programs as facts
 from genekin.runs.cell_type_names import name_places
-from genekin.runs.enrichment import parents_of_listed, with_redundancy
+from genekin.runs.enrichment import parents_of_listed
 from genekin.runs.figure_settings import (
     CELL_COLOURS,
     CELL_QUANTILES,
@@ -51,7 +51,7 @@ def _page_of_programs(run: Run) -> Page:
     sections = [programs_section(run)]
     if len(run.tables["activity"]) or "embedding" in run.details:
         sections.append(_activity(run))
-    made_tables = {"genes": facts.program_genes(run), "enrichment": with_redundancy(run.tables["enrichment"])}
+    made_tables = {"genes": facts.program_genes(run), "enrichment": enrichment_rows(run)}
     made_tables["parents"] = parents_of_listed(run)
     settings: dict[str, object] = {
         "word": cells_word(run.assay),
@@ -95,11 +95,6 @@ def programs_section(run: Run) -> Section:
     return Section(title="Programs", text=text, tables=[Table("programs", table)])
 
 
-def led_by(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """Put these columns first, since a narrow screen shows no others until it is scrolled."""
-    return table[[*columns, *table.columns.drop(columns)]]
-
-
 def _activity(run: Run) -> Section:
     text = f"Scores are in standard deviations (SD) from the mean of all {cells_word(run.assay)}."
     if "embedding" in run.details:
@@ -114,13 +109,14 @@ def _differences(run: Run) -> Section:
     )
     if "differences_by_cell_type" in run.tables:
         text += " A change in one cell type alone can be a discovery, though the effect over all types is small."
-    table = led_by(_tests_table(run, "differences"), ["program", "name", "effect", "q", "highest_in"])
+    table = _tests_table(run, "differences")
     return Section(title="Differences", text=text, tables=[Table("differences", table)], drawing="differences")
 
 
 def _tests_table(run: Run, name: str) -> pd.DataFrame:
     """A table of tests, without the long lists of cell types that each program's view has as a table."""
     table = run.tables[name].drop(columns="changed_in", errors="ignore")
+    table = led_by(table, ["program", "name", "cell_type", "effect", "q", "highest_in"])
     return table.rename(columns={"cells": cells_word(run.assay)})
 
 

@@ -9,7 +9,7 @@ from genekin.plots.similar_genes import NAMED_SEEDS, TOP_CANDIDATES
 from genekin.report.drawn_figure import row_figure
 from genekin.report.methods.phrases import some_of, with_and
 from genekin.report.methods.prediction import copy_number_sentence
-from genekin.report.parts import Page, Section, Table
+from genekin.report.parts import Page, Section, Table, led_by
 from genekin.runs.run import Run
 from genekin.runs.similar import KINDS, RECOVERED_SHARE, query_row
 from genekin.runs.steps import Batches, CopyNumber, Similar
@@ -18,6 +18,11 @@ from genekin.runs.steps import Batches, CopyNumber, Similar
 _REFERENCE = {
     "protein networks": "their partners and regions in protein networks",
     "protein families": "their protein domains, gene groups and similar sequences",
+}
+_LEADING_COLUMNS = {
+    "queries": ["query", "q", "seeds", "recovered", "top_genes"],
+    "candidates": ["query", "rank", "gene", "score"],
+    "seeds": ["query", "gene", "status", "left_out_rank"],
 }
 
 
@@ -44,7 +49,7 @@ def _shown(run: Run, name: str) -> Table:
     hidden = [kind.seeds_column for kind in KINDS.values()]
     if not _has_several(run):
         hidden.append("query")
-    return Table(name, run.tables[name].drop(columns=hidden, errors="ignore"))
+    return Table(name, led_by(run.tables[name].drop(columns=hidden, errors="ignore"), _LEADING_COLUMNS[name]))
 
 
 def _of_query(run: Run) -> str:

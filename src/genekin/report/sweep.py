@@ -9,7 +9,7 @@ from genekin.report.drawn_figure import Figure, Margins, row_figure
 from genekin.report.methods.data import shared_genes_sentences
 from genekin.report.methods.phrases import with_and
 from genekin.report.methods.prediction import accuracy_sentence, model_sentences, prediction_sentences, voting_sentences
-from genekin.report.parts import Page, Section, Table
+from genekin.report.parts import Page, Section, Table, led_by
 from genekin.runs.run import Run
 from genekin.runs.steps import Predict
 from genekin.runs.sweeps import method_rows
@@ -27,9 +27,11 @@ def page(run: Run) -> Page:
     else:
         figures = _by_cells(run)
         methods = [*prediction_sentences(run), *_draw_sentences(run)]
+    varied = "network" if run.option("over") == "networks" else "cells"
+    table = led_by(run.tables["sweep"], [varied, "method", "auroc"])
     return Page(
         title="Accuracy sweep",
-        sections=[figures, Section(title="Every evaluation", tables=[Table("sweep", run.tables["sweep"])])],
+        sections=[figures, Section(title="Every evaluation", tables=[Table("sweep", table)])],
         methods=[*shared_genes_sentences(run, shared_by="data sets"), *methods],
     )
 

@@ -1,5 +1,7 @@
 // The views of a gene, a term and one of several lists on the page of an `enrich` run.
 
+const enrichedNote = () => note(`Only sets with q ≤ ${SETTINGS.enrichment.fdr} are enriched.`);
+
 VIEWS.gene = (tables, gene) => {
   if (!tables.named_genes.where("gene", gene).length) return null;
   const { enrichment, genes } = tables;
@@ -7,7 +9,8 @@ VIEWS.gene = (tables, gene) => {
     return { title: gene, content: [note("It was not tested: the name is unknown, or is not in the background.")] };
   }
   const rows = enrichment.all().filter((row) => enrichment.value("genes", row).split(", ").includes(gene));
-  return { title: gene, content: [enrichmentTable(tables, rows, { without: [], empty: "No listed gene set has it." })] };
+  const table = enrichmentTable(tables, rows, { without: [], empty: "No listed gene set has it." });
+  return { title: gene, content: [subheading("Gene sets that have it"), enrichedNote(), table] };
 };
 
 VIEWS.group = (tables, group) => {
