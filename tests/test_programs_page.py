@@ -207,6 +207,13 @@ def test_the_page_leads_from_the_differences_to_a_program_and_its_genes(opened, 
     expect(page.locator("#view td a").first).to_have_text(program)
 
 
+def test_a_technical_program_is_marked_among_the_differences(opened, tested):
+    programs = tested.programs.assign(technical=tested.programs["program"] == "P2")
+    page = opened(replace(tested, tables=tested.tables | {"programs": programs}))
+    marked = page.locator("#part-1 tr", has_text="may be technical")
+    expect(marked.locator("td:first-child")).to_have_text(["P2"])
+
+
 def test_the_methods_follow_the_steps(opened, tested):
     (step,) = tested.steps_of(FindPrograms)
     methods = opened(tested).locator("#methods")

@@ -12,10 +12,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from nulls import skewed_mix
 from pages import LAPTOP, PHONE, assert_readable, browser, download_of, downloaded, opened, search  # noqa: F401
 from playwright.sync_api import expect
 from screens import screened_demo
-from synthetic import planted_cells, rewired_cells
+from synthetic import module_edges, planted_cells, rewired_cells
+from test_groups import cells_of_two_types
 
 import genekin as gk
 from genekin.knowledge import store
@@ -72,12 +74,10 @@ def no_signal(planted, modules):
 
 @pytest.fixture(scope="module")
 def many_groups(planted, modules):
-    """Each module's protein edges are cut into three groups. The labels mean nothing, and one group is marked."""
+    """Each module's protein edges are cut into three groups. The labels mean nothing."""
     genes = planted.var_names
     edges = pd.DataFrame([(genes[at - at % 10], genes[at]) for at in range(240) if at % 10])
-    result = gk.groups(planted, groupby="kind", ppi=edges, gene_sets=modules, quiet=True)
-    groups = result.groups.assign(caution=np.where(result.groups["group"] == "G2", "may be composition", ""))
-    return replace(result, tables=result.tables | {"groups": groups})
+    return gk.groups(planted, groupby="kind", ppi=edges, gene_sets=modules, quiet=True)
 
 
 @pytest.fixture(scope="module")
@@ -293,14 +293,23 @@ def test_groups_gives_one_scale_and_no_option_that_played_no_part(opened, many_g
     assert "ppi_score" not in text
 
 
-def test_a_group_that_may_be_composition_is_marked_wherever_it_is_shown(opened, many_groups):
-    page = opened(many_groups)
-    mark = table_in(page, "groups").locator("tr", has=page.locator("mark"))
-    expect(mark).to_contain_text(re.compile("^G2.*may be composition"))
-    for name in (many_groups.genes.query("group == 'G2'")["gene"].iloc[0], "G2"):
+def test_a_group_that_may_be_composition_is_marked_wherever_it_is_shown(opened, modules):
+    mixed = skewed_mix(cells_of_two_types(), np.random.default_rng(0), ["T"], keeps_types=False)
+    result = gk.groups(mixed, groupby="kind", ppi=module_edges(mixed), gene_sets=modules, quiet=True)
+    marked = result.groups.query("caution == 'may be composition'")["group"]
+    assert 0 < len(marked) < len(result.groups)
+    page = opened(result)
+    for name in ("groups", "genes", "enrichment"):
+        rows = saved_rows(page, table_in(page, name))
+        assert set(rows.dropna(subset="caution")["group"]) == set(marked)
+        expect(table_in(page, name).locator("mark").first).to_have_text("may be composition")
+    group = marked.iloc[0]
+    search(page, result.enrichment.query("group == @group")["term"].iloc[0])
+    expect(page.locator("#view mark")).to_have_text("may be composition")
+    for name in (result.genes.query("group == @group")["gene"].iloc[0], group):
         search(page, name)
-        expect(page.locator("#view .caution")).to_contain_text("G2 may be composition")
-    expect(page.locator("#view [data-name=G2_network] .title")).to_contain_text("may be composition")
+        expect(page.locator("#view .caution")).to_contain_text(f"{group} may be composition")
+    expect(page.locator(f"#view [data-name={group}_network] .title")).to_contain_text("may be composition")
 
 
 # Filters and search.

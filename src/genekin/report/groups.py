@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import pandas as pd
+
 from genekin import plots
 from genekin.core.stats import FDR
 from genekin.core.wording import cells_word
@@ -33,7 +35,8 @@ def page(run: Run) -> Page:
     # Runs of formats 1 and 2 saved the enrichment of some groups only.
     of_all_groups = run.info["findings"].get("enrichment_of_all_groups", False)
     scope = f"{_ENRICHMENT_SCOPE}{'' if of_all_groups else _OF_SOME_GROUPS}."
-    sections = [_gene_groups(run), enrichment_section(run, enrichment_rows(run), scope), _genes(run)]
+    enrichment = _with_cautions(run, enrichment_rows(run))
+    sections = [_gene_groups(run), enrichment_section(run, enrichment, scope), _genes(run)]
     if "stability" in run.tables:
         sections.append(_stability(run))
     return Page(
@@ -48,6 +51,16 @@ def page(run: Run) -> Page:
             "ring_genes": MOST_RING_GENES,
         },
     )
+
+
+def _with_cautions(run: Run, table: pd.DataFrame) -> pd.DataFrame:
+    """Set the caution of each row's group beside that group, if the run marks any."""
+    groups = run.tables["groups"].set_index("group")
+    if "caution" not in groups or not groups["caution"].any():
+        return table
+    marked = table.copy()
+    marked.insert(list(table).index("group") + 1, "caution", table["group"].map(groups["caution"]))
+    return marked
 
 
 def _gene_groups(run: Run) -> Section:
@@ -89,7 +102,7 @@ def _how_to_read(run: Run) -> str:
 
 
 def _genes(run: Run) -> Section:
-    genes = run.tables["genes"]
+    genes = _with_cautions(run, run.tables["genes"])
     figures = []
     if "reference" in genes:
         figures.append(

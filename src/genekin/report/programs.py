@@ -110,6 +110,10 @@ def _differences(run: Run) -> Section:
     if "differences_by_cell_type" in run.tables:
         text += " A change in one cell type alone can be a discovery, though the effect over all types is small."
     table = _tests_table(run, "differences")
+    programs = run.tables["programs"]
+    is_technical = table["program"].isin(programs.loc[programs["technical"], "program"])
+    if is_technical.any():
+        table.insert(list(table).index("name") + 1, "caution", np.where(is_technical, "may be technical", ""))
     return Section(title="Differences", text=text, tables=[Table("differences", table)], drawing="differences")
 
 

@@ -78,7 +78,7 @@ function groupEnrichment(tables, group, { empty }) {
   const { fdr, top } = SETTINGS.enrichment;
   const rows = tables.enrichment.where("group", group);
   const enriched = rows.map((row) => tables.enrichment.record(row)).filter(({ q, redundant }) => q <= fdr && !redundant);
-  const content = [subheading("Enrichment"), enrichmentTable(tables, rows, { without: ["group"], empty })];
+  const content = [subheading("Enrichment"), enrichmentTable(tables, rows, { without: ["group", "caution"], empty })];
   if (!enriched.length) return content;
   const dots = enriched.slice(0, top).map(({ term, name, fold }) => ({
     label: name,

@@ -86,7 +86,7 @@ VIEWS.gene = (tables, gene) => {
   return {
     title: gene,
     content: [
-      factsOf(facts, { without: ["gene", "group"] }),
+      factsOf(facts, { without: ["gene", "group", "caution"] }),
       ...rows.flatMap((row) => groupCaution(tables.groups.record(row))),
       tableOf(tables.groups, { rows, empty: "It is in no group." }),
       figures(partnersFigure(tables, gene)),
@@ -105,7 +105,7 @@ VIEWS.group = (tables, group) => {
       ...groupCaution(facts),
       figures(networkFigure(tables, facts), activityFigure(tables, facts)),
       subheading("Genes"),
-      tableOf(tables.genes, { rows: tables.genes.where("group", group), without: ["group"] }),
+      tableOf(tables.genes, { rows: tables.genes.where("group", group), without: ["group", "caution"] }),
       ...groupEnrichment(tables, group, { empty }),
     ],
   };

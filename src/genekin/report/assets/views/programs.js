@@ -139,7 +139,7 @@ function replicatesFigure(tables, facts) {
 function testsOf(tables, facts) {
   if (!SETTINGS.tests) return [];
   const { program } = facts;
-  const partOf = (table) => tableOf(table, { rows: table.where("program", program), without: ["program", "name"] });
+  const partOf = (table) => tableOf(table, { rows: table.where("program", program), without: ["program", "name", "caution"] });
   const content = [subheading(`Against ${SETTINGS.tests.groupby}`), partOf(tables.differences)];
   const inTypes = tables.differences_by_cell_type?.records("program", program) ?? [];
   if (!inTypes.length) return [...content, figures(replicatesFigure(tables, facts))];
