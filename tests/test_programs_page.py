@@ -240,9 +240,27 @@ def test_a_bulk_page_with_a_trait(opened, mapped, run_on):
     assert "cells" not in page.locator("main").inner_text()
 
 
+def test_cohorts_of_samples_are_not_called_cell_types(opened, mapped, run_on):
+    samples = mapped[:150].copy()
+    samples.obs = samples.obs[["kind"]].assign(cohort=np.resize(["lung", "colon", "skin"], len(samples)))
+    page = opened(run_on(samples, groupby="kind", within="cohort", assay="bulk"))
+    search(page, "P1")
+    expect(page.locator("[data-name=P1_effects]")).to_contain_text("colon")
+    expect(page.locator("#part-1")).to_contain_text("in one cohort alone")
+    assert "cell" not in " ".join(page.locator("#view, #part-1").all_inner_texts())
+
+
+def test_heat_maps_share_one_scale(opened, tested):
+    maps = opened(tested).locator("[data-name^=programs_by_]")
+    highest = maps.locator("text", has_text="≥").all_text_contents()
+    assert len(highest) == 3
+    assert len(set(highest)) == 1
+
+
 def test_a_page_without_programs(opened, nothing):
     page = opened(nothing)
     assert nothing.programs.empty
+    expect(page.locator("#part-1")).to_contain_text("nothing was scored, tested")
     expect(page.locator("figure, table")).to_have_count(0)
     expect(page.locator("#methods")).to_contain_text("[Marchenko]")
 

@@ -25,6 +25,7 @@ from genekin.runs.figure_settings import (
     TOP_GENES,
 )
 from genekin.runs.run import Run
+from genekin.runs.steps import Design
 
 # A cell's score is packed as a whole number from 0 to this, which is all that a colour can show.
 _COLOUR_STEPS = 63
@@ -44,7 +45,14 @@ def page(run: Run) -> Page:
 
 def _page_without_programs(run: Run) -> Page:
     made_tables = {name: run.tables[name] for name in ("programs", "genes", "enrichment")}
-    return Page(title=_TITLE, sections=[], methods=finding_sentences(run), made_tables=made_tables, scripts=_SCRIPTS)
+    text = "None was found, so nothing was scored, tested against labels or tested for enrichment."
+    return Page(
+        title=_TITLE,
+        sections=[Section(title="Programs", text=text)],
+        methods=finding_sentences(run),
+        made_tables=made_tables,
+        scripts=_SCRIPTS,
+    )
 
 
 def _page_of_programs(run: Run) -> Page:
@@ -108,7 +116,7 @@ def _differences(run: Run) -> Section:
         "the score. Open a program to see the values behind its test."
     )
     if "differences_by_cell_type" in run.tables:
-        text += " A change in one cell type alone can be a discovery, though the effect over all types is small."
+        text += f" A change in one {_within(run)} alone can be a discovery, though the effect over all is small."
     table = _tests_table(run, "differences")
     programs = run.tables["programs"]
     is_technical = table["program"].isin(programs.loc[programs["technical"], "program"])
@@ -117,11 +125,16 @@ def _differences(run: Run) -> Section:
     return Section(title="Differences", text=text, tables=[Table("differences", table)], drawing="differences")
 
 
+def _within(run: Run) -> str:
+    """The column within whose labels the programs were tested. It may hold cohorts or tissues, and not cell types."""
+    return next((design.within for design in run.steps_of(Design) if design.within), "label")
+
+
 def _tests_table(run: Run, name: str) -> pd.DataFrame:
     """A table of tests, without the long lists of cell types that each program's view has as a table."""
     table = run.tables[name].drop(columns="changed_in", errors="ignore")
     table = led_by(table, ["program", "name", "cell_type", "effect", "q", "highest_in"])
-    return table.rename(columns={"cells": cells_word(run.assay)})
+    return table.rename(columns={"cells": cells_word(run.assay), "cell_type": "within"})
 
 
 def _test_settings(run: Run) -> dict[str, object]:

@@ -11,12 +11,11 @@ function byKind(records) {
   return distinct(records.map(({ kind }) => kind)).map((kind) => records.filter((record) => record.kind === kind));
 }
 
-function heatMapFigure(programs, records) {
+// `limit` is the score at which the colours end.
+function heatMapFigure(programs, records, limit) {
   const { kind, column } = records[0];
   const ids = programs.map(({ program }) => program);
   const columns = distinct(records.map(({ label }) => label));
-  const largest = records.reduce((most, { score }) => Math.max(most, Math.abs(score)), 0);
-  const limit = Math.min(largest || 1, SETTINGS.highest_heat);
   const drawing = heatMap({
     title: `Programs by ${column}`,
     rows: programs.map(programRow),
@@ -36,7 +35,11 @@ function heatMapFigure(programs, records) {
 
 DRAWINGS.activity = (tables) => {
   const programs = allRecords(tables.programs);
-  const heatMaps = byKind(allRecords(tables.activity)).map((records) => heatMapFigure(programs, records));
+  const activity = allRecords(tables.activity);
+  // The maps stand side by side, so they share a scale. On its own, a slight difference of donors would look strong.
+  const largest = activity.reduce((most, { score }) => Math.max(most, Math.abs(score)), 0);
+  const limit = Math.min(largest || 1, SETTINGS.highest_heat);
+  const heatMaps = byKind(activity).map((records) => heatMapFigure(programs, records, limit));
   if (!SETTINGS.embedding) return heatMaps;
   return [...heatMaps, ...programs.slice(0, FIRST_MAPS).map((facts) => cellMapFigure(tables, facts))];
 };
@@ -147,7 +150,7 @@ function testsOf(tables, facts) {
     name: `${program}_effects`,
     title: programTitle(facts),
     tests: inTypes,
-    rowOf: (test) => ({ label: withGroup(tables, test, test.cell_type) }),
+    rowOf: (test) => ({ label: withGroup(tables, test, test.within) }),
   });
   return [...content, figures(replicatesFigure(tables, facts), effects), partOf(tables.differences_by_cell_type)];
 }
