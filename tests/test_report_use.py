@@ -181,6 +181,23 @@ def test_a_phone_shows_the_finding_of_a_table_without_scrolling(opened, command,
     assert box["x"] + box["width"] <= PHONE["width"]
 
 
+def test_each_of_several_lists_is_on_the_front_page(opened, enriched):
+    page = opened(enriched)
+    sets = enriched.enrichment.query("q <= 0.05 and term == representative").groupby("group", sort=False)
+    lists = saved_rows(page, table_in(page, "groups")).set_index("group")
+    assert lists["enriched_sets"].to_dict() == sets.size().to_dict()
+    assert lists["term_name"].to_dict() == sets["name"].first().to_dict()
+    table_in(page, "groups").get_by_role("link", name="few", exact=True).click()
+    expect(page.locator("#view h2")).to_have_text("few")
+
+
+def test_each_of_several_queries_links_to_its_view(opened, planted):
+    queries = {"first": list(planted.var_names[:5]), "second": list(planted.var_names[30:35])}
+    page = opened(gk.similar(planted, genes=queries, expression_only=True, quiet=True))
+    table_in(page, "queries").get_by_role("link", name="second").click()
+    expect(page.locator("#view h2")).to_have_text("second")
+
+
 def test_an_enriched_terms_view_has_its_listed_descendants(opened, enriched):
     ontology = stored_ontology(store.BUNDLE)
     graph = nx.from_scipy_sparse_array(ontology.parents.T, create_using=nx.DiGraph)

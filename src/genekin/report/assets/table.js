@@ -11,14 +11,16 @@ const LONG_TEXT = 28;
 const GENE_LISTS = ["supporting_genes", "interacting_genes", "family_genes", "gained", "lost", "genes", "top_genes"];
 const MOST_LINKED = 12;
 // The columns whose cells have several lines, and what parts those in the text.
-const LINE_BREAKS = { functions: "; ", evidence: " | " };
+const LINE_BREAKS = { functions: "; ", reason: "; ", evidence: " | " };
 
 // A cell links to the view of whatever it names.
 function cellOf(table, column, row) {
   const value = valueAt(column, row);
   if (column.kind !== "text" || value === "") return html("td", { class: column.kind }, shown(value));
   if (column.name === "gene") return html("td", {}, linkTo("gene", value));
-  if (column.name === "group" && VIEWS.group) return html("td", { class: "label", title: value }, linkTo("group", value));
+  if (["group", "query"].includes(column.name) && VIEWS.group) {
+    return html("td", { class: "label", title: value }, linkTo("group", value));
+  }
   if (column.name === "program" && VIEWS.program) return html("td", {}, linkTo("program", value));
   if (["group", "versus"].includes(column.name)) return html("td", { class: "label", title: value }, value);
   if (column.name === "caution") return html("td", {}, html("mark", {}, value));

@@ -2,6 +2,9 @@
 
 const enrichedNote = () => note(`Only sets with q ≤ ${SETTINGS.enrichment.fdr} are enriched.`);
 
+// Of several lists, the table of enrichment begins with only the first. This has a row for each.
+DRAWINGS.lists = (tables) => [tableOf(tables.groups)];
+
 VIEWS.gene = (tables, gene) => {
   if (!tables.named_genes.where("gene", gene).length) return null;
   const { enrichment, genes } = tables;
