@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.image import imread
 from nulls import skewed_mix
 from pages import LAPTOP, PHONE, assert_readable, browser, download_of, downloaded, opened, search  # noqa: F401
 from playwright.sync_api import expect
@@ -415,6 +417,13 @@ def test_the_figures_of_unusual_runs_can_be_read(opened, request, name):
     if name == "bulk":
         expect(page.locator(".facts")).to_contain_text("80 samples compared")
         assert not re.search(r"\bcells\b", " ".join(page.locator("h2, h3, .lead, figure").all_inner_texts()))
+
+
+def test_a_figure_that_a_phone_cuts_off_has_a_shadow_down_its_edge(opened):
+    box = opened(saved("format3/enrich")).locator("figure .scroll").first
+    assert box.evaluate("(box) => box.scrollWidth > box.clientWidth + 20")
+    picture = imread(BytesIO(box.screenshot()))
+    assert np.median(picture[:, -3, :3]) < 0.95
 
 
 def test_the_measurements_catch_faults(opened):
