@@ -437,6 +437,13 @@ def test_the_measurements_catch_faults(opened):
         assert_readable(page)
 
 
+def test_a_sweep_takes_a_lower_smin_for_better(opened):
+    page = opened(saved("format3/sweep"))
+    expect(page.locator("#part-1")).to_contain_text("A lower Smin is better")
+    page.get_by_role("button", name="smin").click()
+    assert saved_rows(page, table_in(page, "sweep"))["smin"].dropna().is_monotonic_increasing
+
+
 def test_a_sweeps_sizes_are_on_its_axis():
     result = saved("format3/sweep")
     labels = [label.get_text() for label in gk.pl.by_cells(result).get_xticklabels()]

@@ -22,9 +22,7 @@ def page(run: Run) -> Page:
     ]
     if "group" in genes:
         made_tables["groups"] = _lists(run)
-        text = (
-            "Each list, with its number of enriched sets that are not redundant, and the strongest. Open one for all."
-        )
+        text = "Each list, with its number of enriched sets that are not redundant, and the strongest of them."
         sections.insert(0, Section(title="Your lists", text=text, drawing="lists"))
     return Page(
         title="Enrichment",

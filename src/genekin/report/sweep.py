@@ -15,6 +15,7 @@ from genekin.runs.steps import Predict
 from genekin.runs.sweeps import method_rows
 
 _METRICS = ("auroc", "average_precision", "fmax", "smin")
+_DIRECTIONS = "A lower Smin is better, and a higher value of the other measures."
 # The figures of a sweep over networks have room for every network and every baseline.
 _NETWORK_ROWS = 18
 
@@ -46,7 +47,7 @@ def _by_network(run: Run) -> Section:
         )
         for metric in _METRICS
     ]
-    return Section(title="Accuracy by network", text="Baselines are below the line.", figures=figures)
+    return Section(title="Accuracy by network", text=f"Baselines are below the line. {_DIRECTIONS}", figures=figures)
 
 
 def _by_cells(run: Run) -> Section:
@@ -62,7 +63,9 @@ def _by_cells(run: Run) -> Section:
         for metric in _METRICS
     ]
     return Section(
-        title=f"Accuracy by number of {word}", text=f"Each point is a random draw of {word}.", figures=figures
+        title=f"Accuracy by number of {word}",
+        text=f"Each point is a random draw of {word}. {_DIRECTIONS}",
+        figures=figures,
     )
 
 

@@ -6,8 +6,8 @@ const MOST_CHOICES = 300;
 const LONGEST_CHOICE = 80;
 
 const wordsOf = (query) => query.trim().split(/\s+/).filter(Boolean);
-// Small p-values and ranks are the interesting ones, but large scores.
-const isBetterSmall = ({ name }) => /^[pq]($|_)|(^|_)rank$/.test(name);
+// Small p-values, ranks and Smin are the interesting ones, but large scores.
+const isBetterSmall = ({ name }) => /^[pq]($|_)|(^|_)rank$|^smin$/.test(name);
 
 // A test of whether a row has this word in one of the columns. If some text has the whole word, nothing less will do,
 // so that G1 does not bring G10. If none has, the word may be the beginning of another, but never of a longer number.
