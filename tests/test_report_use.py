@@ -194,8 +194,12 @@ def test_each_of_several_lists_is_on_the_front_page(opened, enriched):
 
 
 def test_each_of_several_queries_links_to_its_view(opened, planted):
-    queries = {"first": list(planted.var_names[:5]), "second": list(planted.var_names[30:35])}
+    queries = {
+        "first of two queries, which has a long name": list(planted.var_names[:5]),
+        "second": list(planted.var_names[30:35]),
+    }
     page = opened(gk.similar(planted, genes=queries, expression_only=True, quiet=True))
+    assert table_in(page, "queries").locator("td").first.evaluate("(cell) => cell.scrollWidth <= cell.clientWidth")
     table_in(page, "queries").get_by_role("link", name="second").click()
     expect(page.locator("#view h2")).to_have_text("second")
 

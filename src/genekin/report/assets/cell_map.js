@@ -34,7 +34,7 @@ function cellsPicture(cells, program, placeOf) {
 }
 
 function cellTypeNames(names, placeOf) {
-  const halo = { stroke: "white", "stroke-width": 2.5, "stroke-linejoin": "round", "paint-order": "stroke" };
+  const halo = { stroke: "white", "stroke-width": 4, "stroke-linejoin": "round", "paint-order": "stroke" };
   return names.all().map((row) => {
     const { x, y } = placeOf(names.record(row));
     return textAt({ x: CELL_MAP.left + x, y: CELL_MAP.top + y }, names.value("name", row), halo);

@@ -18,11 +18,9 @@ function cellOf(table, column, row) {
   const value = valueAt(column, row);
   if (column.kind !== "text" || value === "") return html("td", { class: column.kind }, shown(value));
   if (column.name === "gene") return html("td", {}, linkTo("gene", value));
-  if (["group", "query"].includes(column.name) && VIEWS.group) {
-    return html("td", { class: "label", title: value }, linkTo("group", value));
-  }
+  if (["group", "query"].includes(column.name) && VIEWS.group) return html("td", { class: "label" }, linkTo("group", value));
   if (column.name === "program" && VIEWS.program) return html("td", {}, linkTo("program", value));
-  if (["group", "versus"].includes(column.name)) return html("td", { class: "label", title: value }, value);
+  if (["group", "versus"].includes(column.name)) return html("td", { class: "label" }, html("span", {}, value));
   if (column.name === "caution") return html("td", {}, html("mark", {}, value));
   const wrapping = { class: value.length > LONG_TEXT ? "long" : "" };
   // In a table of programs, the name is the program's own, and its term has a column for its name.
