@@ -327,12 +327,15 @@ def test_a_group_that_may_be_composition_is_marked_wherever_it_is_shown(opened, 
         assert set(rows.dropna(subset="caution")["group"]) == set(marked)
         expect(table_in(page, name).locator("mark").first).to_have_text("may be composition")
     group = marked.iloc[0]
-    search(page, result.enrichment.query("group == @group")["term"].iloc[0])
+    expect(page.locator("#part-1")).to_contain_text("it also had to change 1.25-fold")
+    term = result.enrichment.query("group == @group")["term"].iloc[0]
+    page.locator(f"#part-2 a[href='#term={term}']").click()
     expect(page.locator("#view mark")).to_have_text("may be composition")
     for name in (result.genes.query("group == @group")["gene"].iloc[0], group):
         search(page, name)
         expect(page.locator("#view .caution")).to_contain_text(f"{group} may be composition")
-    expect(page.locator(f"#view [data-name={group}_network] .title")).to_contain_text("may be composition")
+    for figure in (f"{group}_network", "activity"):
+        expect(page.locator(f"#view [data-name={figure}] .title")).to_contain_text("may be composition")
 
 
 # Filters and search.

@@ -90,8 +90,10 @@ def _gene_groups(run: Run) -> Section:
 
 def _how_to_read(run: Run) -> str:
     sentences = ["The entropy gap is the part of a group's entropy that the labels explain."]
-    if run.steps_of(SelectGroups):
+    selections = run.steps_of(SelectGroups)
+    if selections:
         sentences.append("A fold is a change in activity, beside that of the typical group.")
+        sentences.append(f"A low q alone did not select a group: it also had to change {_least_change(selections[0])}.")
     else:
         sentences.append("Shares sum to one, so when one group rises the others fall: read from the top.")
     if run.steps_of(CheckComposition):
@@ -99,6 +101,10 @@ def _how_to_read(run: Run) -> str:
             "A group whose change does not hold within cell states is marked 'may be composition', and comes last."
         )
     return " ".join(sentences)
+
+
+def _least_change(step: SelectGroups) -> str:
+    return f"{step.least_fold}-fold, or {step.if_seldom_active}-fold if it was seldom active"
 
 
 def _genes(run: Run) -> Section:
@@ -179,10 +185,7 @@ def _selection_sentences(run: Run, word: str) -> list[str]:
         permuted = "within each donor" if design.kind == "paired" else f"between {replicates_of(design, word)}"
         sentences.append(f"{ranking}, and tested by permuting labels {permuted} (permutation FDR {FDR:.0%}).")
         for step in selections:
-            sentences.append(
-                f"A selected group also had to change {step.least_fold}-fold, or {step.if_seldom_active}-fold if it "
-                "was seldom active."
-            )
+            sentences.append(f"A selected group also had to change {_least_change(step)}.")
     for check in run.steps_of(CheckComposition):
         sentences.append(
             f"Changes were checked within up to {check.states} cell states, found by k-means on principal components "

@@ -133,7 +133,9 @@ def _within(run: Run) -> str:
 def _tests_table(run: Run, name: str) -> pd.DataFrame:
     """A table of tests, without the long lists of cell types that each program's view has as a table."""
     table = run.tables[name].drop(columns="changed_in", errors="ignore")
-    table = led_by(table, ["program", "name", "cell_type", "effect", "q", "highest_in"])
+    table = led_by(
+        table, ["program", "name", "cell_type", "effect", "q", "highest_in", "strongest_in", "strongest_effect"]
+    )
     return table.rename(columns={"cells": cells_word(run.assay), "cell_type": "within"})
 
 

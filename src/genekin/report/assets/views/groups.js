@@ -9,6 +9,8 @@ const UNLISTED_ENRICHMENT =
   "first few. To test it, give its genes to genekin enrich, with this run as --background.";
 
 const groupTitle = ({ group, name }) => `${group} ${name}`;
+// A figure may be saved and shown on its own, so its title carries the caution.
+const figureTitle = (facts) => (facts.caution ? `${groupTitle(facts)} (${facts.caution})` : groupTitle(facts));
 
 // Runs before format 3 mark no group.
 function groupCaution(facts) {
@@ -51,16 +53,15 @@ function networkFigure(tables, facts) {
   }));
   const key = { [BLUE]: "has an edge (larger: higher score)" };
   if (genes.some(({ marked }) => !marked)) key[OPEN] = "has none";
-  const title = facts.caution ? `${groupTitle(facts)} (${facts.caution})` : groupTitle(facts);
   const caption = `${someOf(drawn.length, members.length, "genes")}, with ${shown(links.length)} of the ${shown(edges.length)} protein edges.`;
-  return figureOf(`${facts.group}_network`, caption, geneRing({ title, genes, links, key }));
+  return figureOf(`${facts.group}_network`, caption, geneRing({ title: figureTitle(facts), genes, links, key }));
 }
 
 function activityFigure({ activity }, facts) {
   const shares = activity.records("group", facts.group);
   if (shares.length < 2) return null;
   const rows = shares.map(({ label, share }) => ({ label, value: 100 * share, colour: BLUE }));
-  const drawing = dotChart({ title: groupTitle(facts), rows, axisTitle: "Share of all groups' activity (%)" });
+  const drawing = dotChart({ title: figureTitle(facts), rows, axisTitle: "Share of all groups' activity (%)" });
   return figureOf("activity", "Its activity under each label.", drawing);
 }
 
