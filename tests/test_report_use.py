@@ -426,8 +426,8 @@ def test_the_figures_of_unusual_runs_can_be_read(opened, request, name):
         assert not re.search(r"\bcells\b", " ".join(page.locator("h2, h3, .lead, figure").all_inner_texts()))
 
 
-def test_a_figure_that_a_phone_cuts_off_has_a_shadow_down_its_edge(opened):
-    box = opened(saved("format3/enrich")).locator("figure .scroll").first
+def test_a_figure_that_a_phone_cuts_off_has_a_shadow_down_its_edge(opened, enriched):
+    box = opened(enriched).locator("figure .scroll").first
     assert box.evaluate("(box) => box.scrollWidth > box.clientWidth + 20")
     picture = imread(BytesIO(box.screenshot()))
     assert np.median(picture[:, -3, :3]) < 0.95
