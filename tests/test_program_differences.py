@@ -341,3 +341,11 @@ def test_a_saved_run_words_its_tests(tissue, tmp_path):
         "adjusting for arm." in text
     )
     assert "expectation under binomial thinning" in text and "Simes" in text
+
+
+def test_no_side_is_called_higher_where_cell_types_change_in_opposite_ways(tissue):
+    is_case = tissue.obs["arm"] == "case"
+    opposed = scaled(tissue, 1, np.where(is_case == (tissue.obs["cell_type"] == "T"), 0.3, 1))
+    result = differences(scaled(opposed, 2, np.where(is_case, 0.3, 1)), groupby="arm")
+    assert {1, 2} <= set(discoveries(result))
+    assert result.table.set_index("program")["highest_in"][[1, 2]].tolist() == ["mixed", "control"]

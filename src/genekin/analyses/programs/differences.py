@@ -30,6 +30,7 @@ _TABLE_COLUMNS = [
 ]
 _CELL_TYPE_COLUMNS = [*_KEYS, "cell_type", "effect", "standard_error", "p", "q", "consistent", "donors", "cells"]
 _UNIT_COLUMNS = ["program", "donor", "group", "trait", "cell_type", "cells", "score"]
+_MIXED = "mixed"
 # Where contrasts differ in kind, the run is named after the first of these that occurs.
 _KINDS: tuple[Kind, ...] = ("paired", "unpaired", "cells", "descriptive")
 
@@ -168,14 +169,22 @@ def _ranked(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_cell_types(table: pd.DataFrame, by_cell_type: pd.DataFrame) -> pd.DataFrame:
-    """Add the cell types in which each program changes, the largest change first, and that change."""
+    """Add the cell types in which each program changes, the largest change first, and that change.
+
+    Where those changes do not all go the way of the mean, no side is named as the higher.
+    """
     changed = by_cell_type[by_cell_type["q"] <= FDR].sort_values("effect", key=np.abs, ascending=False, kind="stable")
     summary = changed.groupby(_KEYS, as_index=False).agg(
         strongest_in=("cell_type", "first"),
         strongest_effect=("effect", "first"),
         changed_in=("cell_type", ", ".join),
+        lowest=("effect", "min"),
+        highest=("effect", "max"),
     )
     table = table.merge(summary, on=_KEYS, how="left")
+    goes_both_ways = (table["lowest"] < 0) & (table["highest"] > 0)
+    goes_against_mean = table["strongest_effect"] * table["effect"] < 0
+    table["highest_in"] = table["highest_in"].mask(goes_both_ways | goes_against_mean, _MIXED)
     texts = table[["strongest_in", "changed_in"]].astype(object)
     return table.assign(**texts.where(texts.notna(), ""))
 

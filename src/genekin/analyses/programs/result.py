@@ -102,7 +102,7 @@ class ProgramsResult(Result):
     def headline(self) -> pd.DataFrame:
         """The programs that change most or, without a test, the strongest ones."""
         if "differences" in self.tables and len(self.differences):
-            return self.differences.head(HEADLINE_ROWS)[["program", "name", "effect", "q", "highest_in"]]
+            return self.differences.head(HEADLINE_ROWS)[["program", "name", "group", "effect", "q", "highest_in"]]
         return self.programs.head(HEADLINE_ROWS)[["program", "name", "genes", "stability", "highest_in", "top_genes"]]
 
     def _extra_files(self) -> dict[str, Writer]:
