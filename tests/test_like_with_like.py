@@ -162,6 +162,18 @@ def test_on_and_off_in_bulk_goes_by_linear_levels_whatever_the_base_of_the_logs(
     assert result.genes.query("status == 'on/off'")["gene"].tolist() == [planted.var_names[0]]
 
 
+def test_stray_reads_in_bulk_are_neither_tested_nor_on(planted, modules):
+    is_a = np.arange(80) < 40
+    tpm = np.random.default_rng(0).gamma(5, 200, (80, planted.n_vars))
+    tpm[:, :2] /= 20_000
+    tpm[~is_a, 1] = 0
+    frame = pd.DataFrame(tpm, columns=planted.var_names).rename(index=str)
+    frame.iloc[:, 2:32] *= np.random.default_rng(1).lognormal(size=(80, 1))
+    obs = pd.DataFrame({"kind": np.where(is_a, "a", "b")}, frame.index)
+    status = compare(frame, modules, obs=obs, assay="bulk", unit="tpm").genes.set_index("gene")["status"]
+    assert status[planted.var_names[:3]].tolist() == ["not tested", "not tested", "no clear change"]
+
+
 def test_bulk_samples_are_compared_and_shuffled_labels_give_nothing(modules):
     cells = rewired_cells(cells=500)
     bulk = pd.DataFrame(np.random.default_rng(0).poisson(50 * frame_of(cells) + 20), cells.obs_names, cells.var_names)

@@ -27,7 +27,9 @@ _SATURATING_COUNT = 1.5
 _TIMES_EXPECTED = 2
 # A gene is tested if both labels together keep this many of its molecules.
 _FEWEST_MOLECULES = 20
-# In bulk, it is tested if this share of the samples of each label detect it.
+# A bulk sample detects a gene from this many TPM on. Below lie a few stray reads, which follow depth and protocol.
+_LEAST_LEVEL_IN_BULK = 1
+# In bulk, a gene is tested if this share of the samples of each label detect it.
 _LEAST_DETECTED_IN_BULK = 0.5
 _CELLS_AT_ONCE = 512
 
@@ -52,13 +54,15 @@ def matched_values(counts: HeldCounts, matched: Matched) -> MatchedValues:
     weights = matched.table["weight"].to_numpy()
     labels = matched.codes("label")
     averager = indicator(labels, weights / np.bincount(labels, weights)[labels])
-    detected = (averager @ with_data(values, np.ones(values.nnz, np.float32))).toarray()
     if counts.how == "none":
-        levels = (averager @ with_data(values, np.float32(counts.log_base) ** values.data - 1)).toarray()
+        linear = np.float32(counts.log_base) ** values.data - 1
+        levels = (averager @ with_data(values, linear)).toarray()
+        detected = (averager @ with_data(values, (linear >= _LEAST_LEVEL_IN_BULK).astype(np.float32))).toarray()
         no_draws = sparse.csr_array(values.shape, dtype=np.float32)
         is_tested = (detected >= _LEAST_DETECTED_IN_BULK).all(axis=0)
         return MatchedValues(values, no_draws, np.log(counts.depth), is_tested, levels, detected)
 
+    detected = (averager @ with_data(values, np.ones(values.nnz, np.float32))).toarray()
     groups = matched.table.groupby("group")[["block", "label"]].first()
     cell_rates = matching_rates(counts.depth, matched.codes("group"), groups, weights)
     if counts.how == "implied_counts":
