@@ -195,3 +195,16 @@ def test_a_term_without_candidates_has_an_empty_table(demo):
 def test_the_curves_name_the_three_models(demo):
     labels = gk.pl.precision_recall(demo).get_legend_handles_labels()[1]
     assert labels[:3] == ["model", "model, expression alone", "model, reference alone"]
+
+
+def test_a_hit_of_bulk_cohorts_is_placed_by_its_level_and_their_pooling_is_said(planted, modules):
+    cohorts = np.repeat(["colon", "kidney"], 20)
+    counts = np.random.default_rng(0).poisson(200, (40, planted.n_vars))
+    counts[cohorts == "kidney", 0] *= 50
+    frame = pd.DataFrame(counts, columns=planted.var_names).rename(index=str)
+    obs = pd.DataFrame({"cohort": cohorts}, frame.index)
+    options = {"obs": obs, "assay": "bulk", "annotations": modules, "method": "vote", "quiet": True}
+    result = gk.predict(frame, genes=[frame.columns[0]], groupby="cohort", **options)
+    assert result.hits["expressed_in"][0].startswith("kidney (mean log ")
+    assert any("Give 'cohort' as `batch` to take" in notice for notice in result.notices)
+    assert not any("pooled" in notice for notice in gk.predict(frame, batch="cohort", **options).notices)

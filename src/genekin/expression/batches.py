@@ -32,6 +32,8 @@ from genekin.expression.labels import donor_column, labels_of
 _CELLS_PER_DONOR = 5
 # With fewer cells than this for each batch of --batch, most are alone in theirs, and centring leaves only zeros.
 _CELLS_PER_BATCH = 2
+# The names of columns that say where bulk samples come from.
+_COHORT_COLUMNS = ("cohort", "study", "dataset", "project", "project_id", "batch", "tissue", "cancer_type")
 # The methods that take the donors of single cells as batches, each with what the user is told of that.
 _WITHIN_DONORS = {
     "model": "The model takes co-expression within each; voting pools them, as published. --batch overrides both.",
@@ -53,6 +55,8 @@ def with_batches(cells: Cells, options: BatchOptions) -> Cells:
         column = options.batch
         codes = _batch_codes(cells.obs, column, cells.scale.assay)
         used_by = methods
+    if options.batch is None and cells.scale.assay == "bulk":
+        _tell_of_pooled_cohorts(cells.obs)
     if codes is not None:
         record_step("batches", column=column, count=codes.max() + 1, used_by=used_by)
     if options.batch is None:
@@ -100,6 +104,17 @@ def _methods(options: BatchOptions) -> list[str]:
         isinstance(options, SweepOptions) and options.over == "networks"
     )
     return ["model", "vote"] if options.method == "model" and also_votes else [options.method]
+
+
+def _tell_of_pooled_cohorts(obs: pd.DataFrame) -> None:
+    """Whether a difference between cohorts is biology or an artefact only the user knows, so they are not centred."""
+    for column in obs:
+        if str(column).lower() in _COHORT_COLUMNS and 1 < obs[column].nunique() <= len(obs) / _CELLS_PER_BATCH:
+            notice(
+                f"Samples of {obs[column].nunique():,} values of {column!r} are pooled, so genes that differ between "
+                f"those count as co-expressed. Give {column!r} as --batch to take co-expression within each."
+            )
+            return
 
 
 def _batch_codes(obs: pd.DataFrame, column: str | None, assay: str) -> np.ndarray | None:

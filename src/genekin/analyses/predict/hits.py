@@ -101,14 +101,19 @@ def _expression(cells: Cells, groupby: str | None) -> pd.DataFrame:
     table = pd.DataFrame({"detected": Moments.of(cells).detected[0], "expressed_in": ""}, index=cells.genes.index)
     if groupby:
         labels = labels_of(cells.obs, groupby, "--groupby")
-        shares = Moments.of(cells, labels.codes).detected
-        table["expressed_in"] = [_highest_groups(own, labels.categories) for own in shares.T]
+        moments = Moments.of(cells, labels.codes)
+        # Bulk samples detect nearly every gene, so only its level tells their groups apart.
+        values, text = (
+            (moments.mean, "mean log {:.1f}") if cells.scale.assay == "bulk" else (moments.detected, "{:.1%}")
+        )
+        table["expressed_in"] = [_highest_groups(own, labels.categories, text) for own in values.T]
     return table
 
 
-def _highest_groups(shares: np.ndarray, groups: pd.Index) -> str:
-    highest = np.argsort(-shares, kind="stable")[:_GROUPS]
-    return "; ".join(f"{groups[at]} ({shares[at]:.1%})" for at in highest if shares[at])
+def _highest_groups(values: np.ndarray, groups: pd.Index, text: str) -> str:
+    """Name the groups with the highest values, each of which is written by the format `text`."""
+    highest = np.argsort(-values, kind="stable")[:_GROUPS]
+    return "; ".join(f"{groups[at]} ({text.format(values[at])})" for at in highest if values[at])
 
 
 def _kin(cells: Cells, genes: pd.Index, rows: Rows) -> pd.Series:
