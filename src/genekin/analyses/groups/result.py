@@ -83,7 +83,10 @@ class GroupsResult(Result):
         if self.info["findings"]["design"] == "paper":
             figures = ["entropy", "selected"]
         else:
-            figures = ["entropy_gap", "q", "selected", "consistent"]
+            figures = ["fold", "q", "selected", "consistent"]
+            # Runs of formats 1 and 2 have no fold.
+            if "fold" not in self.groups:
+                figures[0] = "entropy_gap"
         columns = ["group", "name", "genes", "edges", *figures, "highest_in"]
         if not ("caution" in self.groups and self.groups["caution"].ne("").any()):
             return self.groups.head(HEADLINE_ROWS)[columns]

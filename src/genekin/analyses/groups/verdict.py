@@ -25,7 +25,9 @@ def groups_verdict(table: pd.DataFrame, selection: Selection, word: str, unshare
         sentences = _on_ranking(table, selection)
     if unshared_types:
         sentences.insert(
-            0, f"Too few {word} share a {unshared_types} to compare within it, so a difference may be one of cell type."
+            0,
+            f"Too few {word} share a {unshared_types} to compare within it, so a difference may be one of cell type. "
+            "--within none ranks such differences too.",
         )
     return " ".join(sentences)
 
@@ -37,7 +39,7 @@ def _on_selected(table: pd.DataFrame, selection: Selection, word: str) -> list[s
     else:
         scope = f"across {selection.donors} donors ({selection.kind})"
     if selection.within:
-        scope = f"within each {selection.within}, {scope}"
+        scope = f"on average, with the labels compared within each {selection.within}, {scope}"
     differ = f"of {len(table)} groups differ by {LEAST_FOLD}-fold or more at {FDR:.0%} FDR"
     selected = table[table["selected"]]
     if selected.empty:
