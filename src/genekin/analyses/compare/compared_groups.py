@@ -104,6 +104,9 @@ def too_few_shared(genes: pd.Index) -> str:
 
 
 def _show_counts(counts: pd.DataFrame) -> None:
+    # A bulk cohort has hundreds of donors with a sample each, which say nothing one by one.
+    if counts["cells"].max() == 1:
+        counts = counts.groupby("group", observed=True, as_index=False)["cells"].sum().assign(donor="all")
     donors_by_groups = counts.pivot(index="donor", columns="group", values="cells").fillna(0).astype(int)
     show(donors_by_groups.to_string(max_rows=60, max_cols=25))
 
