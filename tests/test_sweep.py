@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -60,3 +62,11 @@ def test_platforms_are_compared_at_equal_cell_numbers(planted, modules):
 
 def test_no_trend_is_claimed_from_one_size(planted, modules):
     assert "ris" not in gk.sweep(planted, cells=5000, annotations=modules, quiet=True).verdict
+
+
+@pytest.mark.parametrize(("metric", "best"), [("auroc", max), ("average_precision", max), ("fmax", max), ("smin", min)])
+def test_each_figure_draws_the_best_baseline(metric, best):
+    result = gk.load(Path(__file__).parent / "format3/sweep")
+    baselines = result.table("sweep").query("method not in ['vote', 'model']")[metric].dropna()
+    (line,) = [line for line in gk.pl.by_cells(result, metric).lines if line.get_label() == "best baseline"]
+    assert line.get_ydata()[0] == best(baselines)

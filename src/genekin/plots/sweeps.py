@@ -79,9 +79,4 @@ def _draw_baselines(ax: Axes, table: pd.DataFrame, metric: str) -> None:
     """Draw the level that a metric must pass to mean anything."""
     if metric == "auroc":
         ax.axhline(ENOUGH_AUROC, color=GREY, linestyle=":", label="enough (Yuan et al.)")
-        ax.axhline(best_baseline(table), color=GREY, linestyle="--", label="best baseline")
-        return
-    # Term frequency gives all genes the same score, so it cannot rank the genes of a term.
-    baseline = "shuffled" if metric == "average_precision" else "term_frequency"
-    level = table.loc[table["method"] == baseline, metric].mean()
-    ax.axhline(level, color=GREY, linestyle="--", label=baseline)
+    ax.axhline(best_baseline(table, metric), color=GREY, linestyle="--", label="best baseline")

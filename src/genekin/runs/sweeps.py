@@ -12,7 +12,7 @@ def method_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["method"].isin(_METHODS)]
 
 
-def best_baseline(table: pd.DataFrame) -> float:
-    """The highest AUROC that any baseline reached."""
-    is_baseline = ~table["method"].isin(_METHODS)
-    return float(table.loc[is_baseline, "auroc"].max())
+def best_baseline(table: pd.DataFrame, metric: str = "auroc") -> float:
+    """The best value of a metric that any baseline reached. Of Smin, that is the lowest."""
+    values = table.loc[~table["method"].isin(_METHODS), metric]
+    return float(values.min() if metric == "smin" else values.max())
