@@ -39,7 +39,10 @@ def _on_cells(table: pd.DataFrame, word: str) -> str:
     enough_sizes = largest_first.index[largest_first.cummin()]
     if enough_sizes.empty:
         return f"Not enough for AUROC {ENOUGH_AUROC}: {with_all}{trend}."
-    enough = f"every draw is above AUROC {ENOUGH_AUROC} from {enough_sizes.min():,} {word} on"
+    if len(enough_sizes) == 1 and len(mean) > 1:
+        enough = f"only all of them are sure to pass AUROC {ENOUGH_AUROC}"
+    else:
+        enough = f"every draw is above AUROC {ENOUGH_AUROC} from {enough_sizes.min():,} {word} on"
     return f"Yes, you have enough {word}: {enough}, and {with_all}{trend}."
 
 
