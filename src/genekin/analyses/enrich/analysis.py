@@ -92,7 +92,7 @@ def _check_overlap(symbols: pd.Series, background: pd.Index) -> None:
             "the names, --species and --background."
         )
     if len(outside):
-        notice(f"{len(outside):,} names are not in the background and were left out: {listing(outside)}.")
+        notice(f"The background lacks {len(outside):,} of the names, so these were left out: {listing(outside)}.")
 
 
 def _members_table(given: GeneLists, symbols: pd.Series, background: pd.Index) -> pd.DataFrame:
