@@ -16,7 +16,7 @@ _FACTORS_WITH_SPARES = 45
 # The rounds of iteration for those factors, which stand well above the rest, and for the embedding.
 # More rounds predict no better.
 _FIRST_ROUNDS = 1
-_ROUNDS = 2
+_ROUNDS = 3
 # A dimension is scaled by this power of its eigenvalue. At 0.5 the first few would hide the rest.
 _EIGENVALUE_POWER = 0.35
 
