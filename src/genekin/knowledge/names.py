@@ -128,31 +128,33 @@ class GeneNames:
 
     def _look_up(self, names: Collection[str], loosely: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The position and kind of each name's gene. A loose look-up overlooks case and punctuation."""
-        wanted = pa.array(names, pa.string())
-        known = self._names
         if loosely:
-            wanted = self._folded(wanted)
-            known = self._folded_names
-        # Hashing the few wanted names is quicker than hashing all the known ones.
-        distinct = wanted.dictionary_encode()
-        hits = pc.index_in(known, distinct.dictionary).fill_null(len(distinct.dictionary)).to_numpy()
-        row_of = np.full(len(distinct.dictionary) + 1, len(known))
-        # Written backwards, so that of several rows with one name the first, which is of the surest kind, stays.
-        row_of[hits[::-1]] = np.arange(len(known))[::-1]
-        rows = row_of[distinct.indices.to_numpy()]
+            rows = self._row_of_folded_name.reindex(
+                self._folded(pa.array(names, pa.string())), fill_value=-1
+            ).to_numpy()
+        else:
+            rows = self._name_index.get_indexer(pd.Index(names, dtype=object))
         return self._gene_of[rows], self._kind_of[rows]
 
     @cached_property
-    def _folded_names(self) -> pa.Array:
-        return self._folded(self._names)
+    def _name_index(self) -> pd.Index:
+        return pd.Index(self._names.to_numpy(zero_copy_only=False))
 
-    def _folded(self, names: pa.Array) -> pa.Array:
+    @cached_property
+    def _row_of_folded_name(self) -> pd.Series:
+        """Of several names that fold alike, the first stays, which is of the surest kind."""
+        folded = self._folded(self._names)
+        rows = np.flatnonzero(~folded.duplicated())
+        return pd.Series(rows, folded[rows])
+
+    def _folded(self, names: pa.Array) -> pd.Index:
         """The names with a dot for every mark and, unless case tells genes apart, in capitals."""
         letters = b"" if ALL_SPECIES[self.species].case_matters else string.ascii_lowercase.encode()
         folding = bytes.maketrans(_PUNCTUATION + letters, b"." * len(_PUNCTUATION) + letters.upper())
         validity, offsets, text = names.buffers()
-        folded = pa.py_buffer(text.to_pybytes().translate(folding))
-        return pa.Array.from_buffers(names.type, len(names), [validity, offsets, folded], offset=names.offset)
+        buffers = [validity, offsets, pa.py_buffer(text.to_pybytes().translate(folding))]
+        folded = pa.Array.from_buffers(names.type, len(names), buffers, offset=names.offset)
+        return pd.Index(folded.to_numpy(zero_copy_only=False))
 
     def _look_up_as_written(self, names: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
         """Numbers count only if, taken together, they are Entrez ids."""
