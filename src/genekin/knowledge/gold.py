@@ -19,6 +19,7 @@ from genekin.knowledge.orthologs import further_copies
 from genekin.knowledge.own_sets import is_in_memory, name_of, read_own_sets
 
 _stored_ontology = lru_cache(maxsize=1)(stored_ontology)
+_stored_annotations = lru_cache(maxsize=2)(stored_annotations)
 
 
 class Knowledge:
@@ -78,15 +79,25 @@ class Knowledge:
         else:
             require_bundled(species, "GO annotations", "Give its own GAF, or a GMT, as --annotations")
             origin = species if store.has_table(f"{species}_go", self._folder) else HUMAN
-            annotations = stored_annotations(self._folder, origin)
+            annotations = _stored_annotations(self._folder, origin)
             release = annotations.release
         used_release("ontology", self._ontology.release)
         used_release("annotations", release)
         record_step("gene_ontology", aspect=self.options.aspect, evidence=self._gold_evidence)
-        sets = annotations.gene_sets(self._ontology, aspect, evidence)
-        if not self._own and species == HUMAN and self._folder == store.BUNDLE:
+        is_bundled = not self._own and self._folder == store.BUNDLE
+        if is_bundled and not self.options.ontology:
+            sets = _bundled_sets(origin, aspect, evidence)
+        else:
+            sets = annotations.gene_sets(self._ontology, aspect, evidence)
+        if is_bundled and species == HUMAN:
             return sets  # They are in current symbols already.
         return in_species(sets, species, origin, every_copy)
+
+
+@lru_cache(maxsize=4)
+def _bundled_sets(species: str, aspect: str | None, evidence: str) -> GeneSets:
+    """Propagate the bundled annotations, once in a process. All runs share the result, so none may change it."""
+    return _stored_annotations(store.BUNDLE, species).gene_sets(_stored_ontology(store.BUNDLE), aspect, evidence)
 
 
 def gold_standard(options: KnowledgeOptions, species: str) -> GeneSets:
