@@ -203,3 +203,24 @@ def test_a_batch_that_is_one_group_is_flagged_and_constant_genes_are_left_out(pl
     assert any("confounded" in notice for notice in result.notices)
     assert result.info["findings"]["shared_genes"] == 399
     assert result.summary["auroc"][:2].notna().all()
+
+
+@pytest.mark.parametrize("deeper", ["input", "bulk"])
+def test_no_gene_is_on_and_off_between_platforms(planted, modules, deeper):
+    shallow = planted.copy()
+    kept_shares = np.where(np.arange(planted.n_vars) < 50, 0.02, 1)
+    thinned = np.random.default_rng(0).binomial(planted.X.toarray().astype(int), kept_shares)
+    shallow.X = sparse.csr_matrix(thinned.astype(np.float32))
+    options = {"annotations": modules, "min_detected": 0.005, "genes": [planted.var_names[0]], "quiet": True}
+    if deeper == "bulk":
+        bulk = frame_of(planted).groupby(np.arange(600) // 10).sum().rename(index="sample{}".format) * 200
+        result = gk.compare(shallow, bulk=bulk, **options)
+    else:
+        logs = planted.copy()
+        logs.X = logs.X.log1p()
+        result = gk.compare({"shallow": shallow, "deep": logs}, **options)
+    detected = result.genes.filter(like="detected_")
+    assert ((detected.min(axis=1) < 0.05) & (detected.max(axis=1) > 0.3)).any()
+    assert set(result.genes["status"]) == {"not tested"}
+    assert result.hits["note"][0].startswith("No gene could be tested")
+    assert "No gene could be tested" in str(result.explain(planted.var_names[0]))

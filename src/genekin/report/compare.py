@@ -80,6 +80,8 @@ def _genes(run: Run) -> Section:
     )
     if rewired:
         opening = f"Rewired: {rewired:,} of the {len(genes):,} kept genes, each with its strongest change."
+    elif genes["effect"].isna().all():
+        opening = "No gene could be tested, so the table says only how often each is detected."
     else:
         opening = "No gene was found to be rewired, so the table has all genes, each with its strongest change."
     return Section(

@@ -18,6 +18,7 @@ _NOT_IDENTIFIED = {
     "no ortholog": "It has no known ortholog in the species of this data.",
 }
 WHY_ABSENT = _NOT_EXPRESSED | _NOT_IDENTIFIED
+NONE_TESTED = "No gene could be tested. The verdict says why."
 _REFERENCE_ALONE = "Its predictions come from the reference alone, and say nothing of this tissue."
 _NO_REFERENCE = "This run used no reference, so it has no prediction."
 _NOTHING_LIKELY = "The evidence makes no specific function likely enough to list."

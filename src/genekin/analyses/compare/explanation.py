@@ -6,7 +6,7 @@ import pandas as pd
 from genekin.analyses.common.explanation import Explanation, rows_of
 from genekin.core.wording import cells_word
 from genekin.runs.comparison import find_target, target_column, target_name
-from genekin.runs.gene_notes import hit_names
+from genekin.runs.gene_notes import NONE_TESTED, hit_names
 from genekin.runs.lookup import find_gene
 from genekin.runs.run import Run
 
@@ -42,6 +42,8 @@ def _introduction(facts: pd.Series) -> str:
 
 def _changes(run: Run, pairs: pd.DataFrame) -> list[str]:
     """A line for each of the gene's strongest changes."""
+    if pairs.empty and run.tables["genes"]["effect"].isna().all():
+        return [NONE_TESTED]
     if pairs.empty:
         return [f"No such pair was tested. Enough {cells_word(run.assay)} of both sides must detect a gene."]
     lines = [f"Correlation with the {target_column(run)}'s other genes (Fisher's z), strongest changes first:"]

@@ -9,24 +9,18 @@ from genekin.analyses.compare.differences import Differences, most_significant_f
 from genekin.core.stats import FDR, benjamini_hochberg
 from genekin.expression.cells import Cells
 from genekin.rewiring.on_off import is_on_and_off
-from genekin.runs.gene_notes import WHY_ABSENT
+from genekin.runs.gene_notes import NONE_TESTED, WHY_ABSENT
 
 _TEXT_COLUMNS = ["program", "program_name", "term", "name", "group", "versus", "gained", "lost"]
 _NOT_TESTED = "not tested"
+_TOO_FEW_MOLECULES = "Too few of its molecules are left in like cells of both sides."
 
 
 def genes_table(compared: ComparedGroups, differences: Differences) -> pd.DataFrame:
     """List each gene with its status, its detection in each group and its strongest change, the clearest first."""
     table = compared.pool.genes[["input_name"]].join(compared.detected.add_prefix("detected_"))
     table = table.join(differences.strongest)
-    if differences.on_off is not None:
-        is_on_off = table.index.isin(differences.on_off)
-    elif len(compared.groups) > 1:
-        # No like cells could be set side by side, so on is told from off in the whole groups.
-        smallest = min(len(cells) for cells in compared.groups.values())
-        is_on_off = is_on_and_off(compared.detected.to_numpy().T, compared.levels.to_numpy().T, 2 * smallest)
-    else:
-        is_on_off = np.zeros(len(table), bool)
+    is_on_off = _on_and_off_as_wholes(compared) if differences.on_off is None else table.index.isin(differences.on_off)
     # A gene gets the first status that holds for it.
     statuses = {
         "rewired": table["q"] <= FDR,
@@ -36,6 +30,20 @@ def genes_table(compared: ComparedGroups, differences: Differences) -> pd.DataFr
     }
     table.insert(1, "status", np.select(list(statuses.values()), list(statuses), _NOT_TESTED))
     return most_significant_first(_with_blanks(table).sort_index()).rename_axis("gene").reset_index()
+
+
+def _on_and_off_as_wholes(compared: ComparedGroups) -> np.ndarray:
+    """Tell on from off in the whole groups, where no like cells could be set side by side.
+
+    Only groups of the pool count. Between platforms, or between cells and bulk, detection differs for every gene.
+    """
+    pooled = {name: cells for name, cells in compared.groups.items() if cells.source is compared.pool.source}
+    if len(pooled) < 2:
+        return np.zeros(len(compared.pool.genes), bool)
+    smallest = min(map(len, pooled.values()))
+    detected = compared.detected[list(pooled)].to_numpy().T
+    levels = compared.levels[list(pooled)].to_numpy().T
+    return is_on_and_off(detected, levels, 2 * smallest)
 
 
 def hits_table(names: pd.DataFrame, pool: Cells, genes: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +60,8 @@ def hits_table(names: pd.DataFrame, pool: Cells, genes: pd.DataFrame, pairs: pd.
     detected = table["gene"].map(pool.surveyed_genes["detected"])
     absent = np.where(detected.notna(), why_not_kept(detected), names["status"])
     table["status"] = table["status"].astype(object).where(table["status"].notna(), absent)
-    notes = WHY_ABSENT | {_NOT_TESTED: "Too few of its molecules are left in like cells of both sides."}
+    is_any_tested = genes["effect"].notna().any()
+    notes = WHY_ABSENT | {_NOT_TESTED: _TOO_FEW_MOLECULES if is_any_tested else NONE_TESTED}
     table["note"] = table["status"].map(notes).astype(object).fillna("") + names["suggestion"]
     return _with_blanks(table)
 
