@@ -150,9 +150,30 @@ def test_similar(opened, planted, voted):
     expect(page.locator("#view [data-table=seeds]")).to_contain_text(SCRIPT)
 
 
-def test_sweep(opened):
+def test_a_sweep_of_an_earlier_release(opened):
     page = opened(gk.load(Path(__file__).parent / "format1/sweep"))
     expect(page.locator("figure")).to_have_count(4)
+
+
+@pytest.mark.parametrize("options", [{"sizes": [30, 100], "repeats": 2}, {"over": "networks"}], ids=str)
+def test_a_sweep_of_two_data_sets_shows_both(opened, planted, modules, options):
+    halves = {"first lab": planted[:300].copy(), "second lab": planted[300:500].copy()}
+    page = opened(gk.sweep(halves, annotations=modules, quiet=True, **options))
+    figures = page.locator("figure")
+    expect(figures).to_have_count(4)
+    for name in halves:
+        expect(figures.first).to_contain_text(name)
+    assert_readable(page)
+
+
+@pytest.mark.parametrize("analysis", [gk.sweep, gk.compare])
+def test_the_header_of_several_data_sets_does_not_describe_the_first_alone(opened, planted, modules, analysis):
+    labs = {"first lab": planted[:300].copy(), "second lab": planted[300:500, :-40].copy()}
+    labs["second lab"].X = labs["second lab"].X.log1p()
+    facts = opened(analysis(labs, annotations=modules, min_detected=0, quiet=True)).locator(".facts")
+    expect(facts).to_contain_text("2 data sets")
+    expect(facts).to_contain_text(f"{planted.n_vars - 40} shared genes")
+    expect(facts).not_to_contain_text("300 cells")
 
 
 def test_results_display_in_a_notebook(voted):

@@ -1,7 +1,9 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from synthetic import frame_of
 
 import genekin as gk
 from genekin.analyses.sweep.steps import Stepper
@@ -70,3 +72,16 @@ def test_each_figure_draws_the_best_baseline(metric, best):
     baselines = result.table("sweep").query("method not in ['vote', 'model']")[metric].dropna()
     (line,) = [line for line in gk.pl.by_cells(result, metric).lines if line.get_label() == "best baseline"]
     assert line.get_ydata()[0] == best(baselines)
+
+
+def test_each_data_set_is_drawn_with_its_own_baseline_and_kind_of_rows(planted, modules):
+    tumours = frame_of(planted).groupby(np.arange(600) // 10).sum().rename(index="sample{}".format) * 200
+    result = gk.sweep({"blood": planted, "tumours": tumours}, sizes="30", repeats=1, annotations=modules, quiet=True)
+    baselines = result.table("sweep").query("method != 'vote'").groupby("dataset")["auroc"].max()
+    ax = gk.pl.by_cells(result)
+    colours = {line.get_label(): line.get_color() for line in ax.lines}
+    dashed = {line.get_color(): list(line.get_ydata()) for line in ax.lines if line.get_linestyle() == "--"}
+    assert baselines["blood"] != baselines["tumours"]
+    for name, baseline in baselines.items():
+        assert dashed[colours[name]] == [baseline, baseline]
+    assert ax.get_xlabel() == "Cells or samples"

@@ -5,11 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from genekin.core.errors import InputError, listing
-from genekin.core.wording import cells_word
 from genekin.plots.style import SMALL_TEXT, Size, axes, label_rows, legend_above, literal
 from genekin.runs.figure_settings import GREY, line_style, series_colour
 from genekin.runs.run import Run
-from genekin.runs.sweeps import ENOUGH_AUROC, best_baseline, method_rows
+from genekin.runs.sweeps import ENOUGH_AUROC, best_baseline, drawn_word, method_rows
 
 # Two sizes are both written under the axis only if this share of its length lies between them.
 _LEAST_GAP = 0.05
@@ -30,7 +29,7 @@ def by_cells(result: Run, metric: str = "auroc", *, ax: Axes | None = None) -> A
         ax.plot(own["cells"], own[metric], ".", color=series_colour(number), alpha=0.4)
         ax.plot(own.groupby("cells")[metric].mean(), label=literal(dataset, longest=30), **line_style(number))
     _draw_baselines(ax, table, metric)
-    ax.set(xscale="log", xlabel=cells_word(result.assay).capitalize(), ylabel=AXIS_LABELS[metric])
+    ax.set(xscale="log", xlabel=drawn_word(result).capitalize(), ylabel=AXIS_LABELS[metric])
     _mark_sizes(ax, method_rows(table)["cells"])
     legend_above(ax, columns=2)
     return ax
@@ -79,4 +78,11 @@ def _draw_baselines(ax: Axes, table: pd.DataFrame, metric: str) -> None:
     """Draw the level that a metric must pass to mean anything."""
     if metric == "auroc":
         ax.axhline(ENOUGH_AUROC, color=GREY, linestyle=":", label="enough (Yuan et al.)")
-    ax.axhline(best_baseline(table, metric), color=GREY, linestyle="--", label="best baseline")
+    by_dataset = table.groupby("dataset", sort=False)
+    if len(by_dataset) == 1:
+        ax.axhline(best_baseline(table, metric), color=GREY, linestyle="--", label="best baseline")
+        return
+    # A data set must beat its own baselines, not those of another.
+    for number, (_, own) in enumerate(by_dataset):
+        ax.axhline(best_baseline(own, metric), color=series_colour(number), linestyle="--", linewidth=0.8)
+    ax.plot([], [], color=GREY, linestyle="--", linewidth=0.8, label="best baseline of each")

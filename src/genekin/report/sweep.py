@@ -3,7 +3,6 @@
 from functools import partial
 
 from genekin import plots
-from genekin.core.wording import cells_word
 from genekin.plots.sweeps import AXIS_LABELS
 from genekin.report.drawn_figure import Figure, Margins, row_figure
 from genekin.report.methods.data import shared_genes_sentences
@@ -12,7 +11,7 @@ from genekin.report.methods.prediction import accuracy_sentence, model_sentences
 from genekin.report.parts import Page, Section, Table, led_by
 from genekin.runs.run import Run
 from genekin.runs.steps import Predict
-from genekin.runs.sweeps import method_rows
+from genekin.runs.sweeps import drawn_word, method_rows
 
 _METRICS = ("auroc", "average_precision", "fmax", "smin")
 _DIRECTIONS = "A lower Smin is better, and a higher value of the other measures."
@@ -51,11 +50,11 @@ def _by_network(run: Run) -> Section:
 
 
 def _by_cells(run: Run) -> Section:
-    word = cells_word(run.assay)
+    word = drawn_word(run)
     margins = Margins(left=0.8, right=0.2, top=0.45, bottom=0.8)
     figures = [
         Figure(
-            name=f"{metric}_by_{word}",
+            name=f"{metric}_by_{word.replace(' ', '_')}",
             title=f"{AXIS_LABELS[metric]} by number of {word}",
             draw=partial(plots.by_cells, run, metric),
             margins=margins,
@@ -76,14 +75,14 @@ def _network_sentences(run: Run) -> list[str]:
     if any(step.method == "model" for step in run.steps_of(Predict)):
         sentences += model_sentences(run)
     sizes = with_and([f"{size:,}" for size in votes["cells"].unique()])
-    return [*sentences, f"The networks were built from {sizes} {cells_word(run.assay)}.", accuracy_sentence(run)]
+    return [*sentences, f"The networks were built from {sizes} {drawn_word(run)}.", accuracy_sentence(run)]
 
 
 def _draw_sentences(run: Run) -> list[str]:
     """Say which numbers of cells were drawn. A data set's largest number is all its cells, and is no draw."""
     rows = method_rows(run.tables["sweep"])
     draws = rows[rows["cells"] < rows.groupby("dataset")["cells"].transform("max")]
-    word = cells_word(run.assay)
+    word = drawn_word(run)
     if draws.empty:
         return [f"All {word} were evaluated."]
     sizes = with_and([f"{size:,}" for size in sorted(draws["cells"].unique())])
