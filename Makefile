@@ -11,7 +11,7 @@ demo: .venv/installed
 	@echo "Open genekin-demo/report.html and genekin-demo-programs/report.html."
 
 test: .venv/dev-installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -12,6 +12,9 @@ settings.load_profile("quick")
 os.environ["MPLBACKEND"] = "Agg"
 # The workers of pytest-xdist start after this, and so get the settings that must come before NumPy.
 tune_process()
+# glibc would hand each large array back to the system, and the next test would pay for those pages again.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**30))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**31))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -53,6 +56,11 @@ def modules(planted, tmp_path_factory):
 @pytest.fixture(scope="session")
 def voted(planted, modules):
     return gk.predict(planted, annotations=modules, method="vote", save_scores=True, quiet=True)
+
+
+@pytest.fixture(scope="session")
+def modelled(planted, modules):
+    return gk.predict(planted, annotations=modules, save_scores=True, quiet=True)
 
 
 @pytest.fixture

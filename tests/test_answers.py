@@ -15,11 +15,6 @@ import genekin as gk
 
 
 @pytest.fixture(scope="module")
-def modelled(planted, modules):
-    return gk.predict(planted, annotations=modules, save_scores=True, quiet=True)
-
-
-@pytest.fixture(scope="module")
 def demo():
     return screened_demo()
 

@@ -21,11 +21,6 @@ from genekin.prediction.sources.copy_number import own_chromosome_share, remove_
 
 
 @pytest.fixture(scope="module")
-def modelled(planted, modules):
-    return gk.predict(planted, annotations=modules, save_scores=True, quiet=True)
-
-
-@pytest.fixture(scope="module")
 def demo():
     return gk.demo(max_genes=2500, save_scores=True, quiet=True)
 

@@ -39,7 +39,7 @@ def joined(planted):
 
 
 @pytest.fixture(scope="module")
-def modelled(planted, modules, tmp_path_factory):
+def saved_model(planted, modules, tmp_path_factory):
     """The folder of a predict run of the model."""
     run = gk.predict(planted, annotations=modules, expression_only=True, quiet=True)
     return run.save(tmp_path_factory.mktemp("runs") / "model")
@@ -97,8 +97,8 @@ def test_an_own_network_is_used_and_one_of_other_genes_refused(planted, voted):
         gk.similar(voted, genes=members, ppi=pd.DataFrame({"a": others[:20], "b": others[20:40]}), quiet=True)
 
 
-def test_a_saved_run_gives_the_answer_of_the_data(planted, joined, modelled, cli, tmp_path):
-    done = cli("similar", modelled, "--genes", ",".join(module(planted, 0)[:SEEDS]), "-o", tmp_path / "out")
+def test_a_saved_run_gives_the_answer_of_the_data(planted, joined, saved_model, cli, tmp_path):
+    done = cli("similar", saved_model, "--genes", ",".join(module(planted, 0)[:SEEDS]), "-o", tmp_path / "out")
     assert done.exit_code == 0
     loaded = gk.load(tmp_path / "out", expect=gk.SimilarResult)
     for name, table in joined.tables.items():
@@ -106,7 +106,7 @@ def test_a_saved_run_gives_the_answer_of_the_data(planted, joined, modelled, cli
     paragraph = methods_paragraph(loaded, page_of(loaded).methods)
     assert "We read 600 human cells" in paragraph
     assert "within each donor (6 of them)" in paragraph
-    assert cli("similar", modelled, "--genes", "TP53", "-o", modelled, "--overwrite").exit_code == 2
+    assert cli("similar", saved_model, "--genes", "TP53", "-o", saved_model, "--overwrite").exit_code == 2
 
 
 def test_a_vote_run_gives_the_answer_of_the_pooled_data(planted, voted):
