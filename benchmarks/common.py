@@ -27,20 +27,24 @@ def study(name):
 class Cost:
     seconds: float
     gigabytes: float
+    cpu_seconds: float
 
 
 def measure(*arguments, **environment):
-    """Wall time and peak memory of Python run with these arguments, start-up included."""
-    with tempfile.NamedTemporaryFile("r") as peak:
+    """Wall time, peak memory and CPU time of Python run with these arguments, start-up included."""
+    with tempfile.NamedTemporaryFile("r") as usage:
         # Through a small parent: a child's peak memory starts from that of the process that forked it.
         launcher = (
             "import resource, subprocess, sys; subprocess.run(sys.argv[2:], check=True); "
-            "open(sys.argv[1], 'w').write(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss))"
+            "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
+            "print(used.ru_maxrss, used.ru_utime + used.ru_stime, file=open(sys.argv[1], 'w'), flush=True)"
         )
-        command = [sys.executable, "-S", "-c", launcher, peak.name, sys.executable, *map(str, arguments)]
+        command = [sys.executable, "-S", "-c", launcher, usage.name, sys.executable, *map(str, arguments)]
         start = time.perf_counter()
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | environment)
-        return Cost(time.perf_counter() - start, int(peak.read()) / (1e9 if sys.platform == "darwin" else 1e6))
+        seconds = time.perf_counter() - start
+        peak, cpu_seconds = map(float, usage.read().split())
+        return Cost(seconds, peak / (1e9 if sys.platform == "darwin" else 1e6), cpu_seconds)
 
 
 def genekin(command, *arguments, repeats=1, **environment):

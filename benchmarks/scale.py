@@ -10,7 +10,7 @@ from pathlib import Path
 import anndata
 import h5py
 import numpy as np
-from common import genekin, show, study
+from common import genekin, plain, show, study
 
 CONTRAST = ("--groupby", "malignant", "--group", "malignant", "--versus", "normal")
 
@@ -37,6 +37,7 @@ def write_drawn(path, count, seed=0):
 
 
 def main(counts):
+    print(f"The plain pipeline, on the 12,811 cells themselves: {plain(study('aml_vangalen'), 'umi')}.")
     for count in counts:
         with tempfile.TemporaryDirectory() as folder:
             path, row = write_drawn(Path(folder) / "cells.h5ad", count), {"Cells": f"{count:,}"}

@@ -25,7 +25,7 @@ def main():
                 {"Data": name, "Run": "plain", "Seconds": yardstick.seconds, "GB": yardstick.gigabytes, "Speed-up": 1}
             )
             for method, options in RUNS.items():
-                cost = genekin("predict", path, *options, repeats=3 if method == "vote" else 1, **fresh)
+                cost = genekin("predict", path, *options, repeats=3, **fresh)
                 ratio = yardstick.seconds / cost.seconds
                 rows.append(
                     {"Data": name, "Run": method, "Seconds": cost.seconds, "GB": cost.gigabytes, "Speed-up": ratio}
@@ -38,7 +38,7 @@ def main():
                         {"Data": name, "Run": command, "Seconds": cost.seconds, "GB": cost.gigabytes, "Speed-up": ratio}
                     )
     show(rows)
-    print(f"predict on the 16,739 genes of tcga_coadread: {genekin('predict', study('tcga_coadread'))}.")
+    print(f"predict on the 16,739 genes of tcga_coadread: {genekin('predict', study('tcga_coadread'), repeats=3)}.")
     print(
         f"A first run takes {first.seconds - later.seconds:.1f} s longer, to compile and to fit the reference: {first}."
     )
