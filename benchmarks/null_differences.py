@@ -1,7 +1,8 @@
 """False discoveries of compare's test: python benchmarks/null_differences.py [--runs N] [NULL ...]
 
 It runs the test as `compare` does, without the evaluation of each group. The nulls of mix are run on blood and marrow
-with the cell types given and withheld, and the others on the malignant and lymphoid cells of aml_vangalen.
+with the cell types given and withheld, small_label on all of aml_vangalen, and the others on its malignant and lymphoid
+cells.
 """
 
 import argparse
@@ -56,6 +57,12 @@ def discoveries(adatas, gold, **options):
     return np.array(counts)
 
 
+def small_label(adata, rng):
+    """One cell in a hundred against the rest, with the donors pooled."""
+    obs = adata.obs[["cell_type"]].assign(kind=np.where(rng.random(adata.n_obs) < 0.01, "a", "b"))
+    return anndata.AnnData(adata.X, obs, adata.var)
+
+
 def nulls_by_name():
     """For each null, a function that reads its cells, and one that labels them."""
 
@@ -65,6 +72,7 @@ def nulls_by_name():
 
     marrow = lambda: malignant_and_lymphoid(anndata.read_h5ad(study("aml_vangalen")))  # noqa: E731
     nulls = {name: (marrow, null) for name, null in NULLS.items()}
+    nulls["small_label"] = (partial(read, "aml_vangalen", lambda obs: obs["cell_type"].notna()), small_label)
     for name, (is_kept, types) in MIXES.items():
         for odds in (85, 65):
             for given in ("given", "withheld"):

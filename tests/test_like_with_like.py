@@ -220,3 +220,13 @@ def test_tumours_are_compared_with_normal_tissue(study):
     assert "within cohort" in result.verdict
     assert result.differences["p"].notna().all()
     assert set(result.composition["cell_type"]) == set(anndata.read_h5ad(study("tcga_three_cohorts")).obs["cohort"])
+
+
+def test_small_random_labels_rewire_no_gene_that_is_silent_where_a_rare_program_runs(study):
+    """The markers of T and NK cells are zero in every erythroid cell of such a label, which is not a lack of noise."""
+    adata = anndata.read_h5ad(study("aml_vangalen"))
+    numbers = np.random.default_rng(0).permutation(adata.n_obs) % 100
+    adata.obs["dealt"] = [f"label {number}" if number in (1, 13, 22) else "others" for number in numbers]
+    result = gk.compare(adata, groupby="dealt", donor="none", min_cells=adata.n_obs, quiet=True)
+    assert {"GNLY", "GZMA", "IL32"} <= set(result.differences["gene"])
+    assert not (result.differences["q"] <= 0.05).any()

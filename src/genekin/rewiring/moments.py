@@ -35,6 +35,9 @@ class UnitMoments:
     observed_leverage: np.ndarray
     dealt_variances: np.ndarray
     dealt_leverage: np.ndarray
+    # Cells x programs: s, and (w s)^2.
+    scores: np.ndarray
+    leverage_of_cells: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,8 @@ def unit_moments(centred: Centred, units: np.ndarray, coefficients: np.ndarray) 
             observed_leverage=as_observed.sum(axis=0),
             dealt_variances=dealt_variances,
             dealt_leverage=if_dealt.sum(axis=0),
+            scores=own_scores,
+            leverage_of_cells=as_observed,
         )
 
     with blas_per_thread():

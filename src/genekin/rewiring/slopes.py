@@ -10,6 +10,7 @@ from functools import reduce
 
 import numpy as np
 
+from genekin.core.threads import blas_per_thread, each
 from genekin.rewiring.moments import UnitMoments
 
 # This share is added to each program's variance in the regression, since some programs are much alike.
@@ -43,6 +44,7 @@ class Slopes:
             excess[number] = _residual_products(unit, genes, regression, own)[:, programs] / information[number]
         excess *= to_correlation
         variances = _product_variances(moments, genes, programs, paired)
+        variances *= np.maximum(_fitted_variances(moments, regression, programs) / _summed(variances), 1)
         variances /= information[:, None] ** 2
         variances *= to_correlation**2
         members_part = own * (2 * products + gene_squares[:, None] * own)
@@ -74,8 +76,29 @@ def _product_variances(moments: list[UnitMoments], genes: np.ndarray, programs: 
         leverage = unit.observed_leverage[programs]
         variances[number] = (unit.observed_variances[genes][:, programs] + leverage * of_all) / 2
         least_sum += leverage * of_pool
-    variances *= np.maximum(least_sum / np.maximum(variances.sum(axis=0), _TINY**2), 1)
+    variances *= np.maximum(least_sum / _summed(variances), 1)
     return variances
+
+
+def _fitted_variances(moments: list[UnitMoments], regression: np.ndarray, programs: np.ndarray) -> np.ndarray:
+    """Return the variance of all units' products of the fitted values with each score, as genes x programs.
+
+    A gene that is silent in the few cells that carry a program seems to have no noise there. But its residuals in them
+    are its fitted values with the sign turned, and those do vary. So its products never have less variance than this.
+    """
+    scores = np.vstack([unit.scores for unit in moments])
+    leverage = np.vstack([unit.leverage_of_cells for unit in moments])
+
+    def with_score(program: int) -> np.ndarray:
+        weighted_products = (scores * leverage[:, [program]]).T @ scores
+        return np.einsum("gp,gp->g", regression @ weighted_products, regression)
+
+    with blas_per_thread():
+        return np.column_stack(each(with_score, programs))
+
+
+def _summed(variances: np.ndarray) -> np.ndarray:
+    return np.maximum(variances.sum(axis=0), _TINY**2)
 
 
 def _regress(products: np.ndarray, gene_squares: np.ndarray, score_products: np.ndarray, own: np.ndarray) -> np.ndarray:
