@@ -96,6 +96,18 @@ def test_shuffled_labels_show_no_change_of_mix(types, modules):
     assert sum(found) <= 1
 
 
+def test_the_mix_of_one_donor_gets_fishers_exact_test(types, modules):
+    """On the arcsine scale, a type that a small label lacks by chance would have p < 0.0001."""
+    adata = types[:1000].copy()
+    adata.obs["cell_type"] = np.where(np.arange(1000) >= 950, "rare", adata.obs["cell_type"])
+    adata.obs["kind"] = np.where(np.arange(1000) < 100, "small", "large")
+    table = compare(adata, modules, donor="none").composition.set_index("cell_type")
+    for name in ("a", "b", "rare"):
+        counts = pd.crosstab(adata.obs["kind"], adata.obs["cell_type"] == name)
+        assert table.at[name, "p"] == pytest.approx(stats.fisher_exact(counts).pvalue, rel=1e-4)
+    assert table.at["rare", "p"] > 0.001
+
+
 def test_without_types_the_mix_is_of_named_states(mixed, modules):
     result = compare(anndata.AnnData(mixed.X, mixed.obs[["donor", "kind"]], mixed.var), modules)
     assert "states that were found without the labels" in result.verdict

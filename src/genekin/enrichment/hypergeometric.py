@@ -11,6 +11,8 @@ from genekin.knowledge.gene_sets import GeneSets
 
 # A tail is summed over this many standard deviations. What lies beyond is lost to rounding.
 _SUMMED_DEVIATIONS = 12
+# Two log probabilities that are this close count as equal.
+_ROUNDING = 1e-7
 
 
 def overlap_tests(lists: sparse.csr_array, sets: GeneSets, highest_q: float) -> pd.DataFrame:
@@ -46,6 +48,15 @@ def overlap_tests(lists: sparse.csr_array, sets: GeneSets, highest_q: float) -> 
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
+
+
+def two_sided_p(overlap: int, size: int, drawn: int, total: int) -> float:
+    """Fisher's exact test: the chance of any overlap that is no likelier than this one, between `size` and `drawn`."""
+    log_choose = log_choose_up_to(total)
+    possible = np.arange(max(size + drawn - total, 0), min(size, drawn) + 1)
+    logs = log_choose(size, possible) + log_choose(total - size, drawn - possible) - log_choose(total, drawn)
+    is_as_rare = logs <= logs[overlap - possible[0]] + _ROUNDING
+    return min(float(np.exp(logs[is_as_rare]).sum()), 1)
 
 
 def genes_of(lists: sparse.csr_array, row: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 A donor's share of each type is put on the arcsine square-root scale, on which its sampling variance is 1 / (4 x cells)
 whatever the share (Phipson et al. 2022, Bioinformatics 38:4720). Those values are tested across donors as scores are.
+With one donor, whose counts may be too low for that scale, the test is Fisher's exact one.
 """
 
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from genekin.designs.even_filtering import evenly_filtered
 from genekin.designs.regression import UnitMeans
 from genekin.designs.score_test import contrast_test
 from genekin.designs.units import Units, averager, units_for_correlations
+from genekin.enrichment.hypergeometric import two_sided_p
 from genekin.expression.cells import Cells
 from genekin.expression.labels import labels_of
 
@@ -94,8 +96,15 @@ def _tested(units: Units, shares: np.ndarray, names: pd.Index) -> pd.DataFrame:
     table["share_group"] = shares[in_group].mean(axis=0)
     table["share_versus"] = shares[~in_group].mean(axis=0)
     table["effect"] = table["share_group"] - table["share_versus"]
-    table = table.assign(p=test.p, least_q=test.floor, design=units.kind, donors=units.donor_count)
+    p = _exact_p(shares, units.table["cells"].to_numpy()) if units.kind == "cells" else test.p
+    table = table.assign(p=p, least_q=test.floor, design=units.kind, donors=units.donor_count)
     return table[shares.any(axis=0)]
+
+
+def _exact_p(shares: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Test each type's shares in two units, which have these numbers of cells."""
+    counts = np.rint(shares * cells[:, None]).astype(int)
+    return np.array([two_sided_p(first, first + second, cells[0], cells.sum()) for first, second in counts.T])
 
 
 def _by_donor(units: Units, shares: np.ndarray, names: pd.Index) -> pd.DataFrame:
