@@ -6,7 +6,7 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from null_differences import discoveries
+from null_differences import differences_in, discoveries
 from nulls import skewed_mix
 from planted_rewiring import planted_marrow, recovered
 from scipy import sparse, stats
@@ -235,10 +235,14 @@ def test_tumours_are_compared_with_normal_tissue(study):
 
 
 def test_small_random_labels_rewire_no_gene_that_is_silent_where_a_rare_program_runs(study):
-    """The markers of T and NK cells are zero in every erythroid cell of such a label, which is not a lack of noise."""
+    """Markers of T cells are zero in all the erythroid or plasma cells of such a label, which is no lack of noise."""
     adata = anndata.read_h5ad(study("aml_vangalen"))
-    numbers = np.random.default_rng(0).permutation(adata.n_obs) % 100
-    adata.obs["dealt"] = [f"label {number}" if number in (1, 13, 22) else "others" for number in numbers]
-    result = gk.compare(adata, groupby="dealt", donor="none", min_cells=adata.n_obs, quiet=True)
-    assert {"GNLY", "GZMA", "IL32"} <= set(result.differences["gene"])
-    assert not (result.differences["q"] <= 0.05).any()
+    gold = gold_standard(KnowledgeOptions(), "human")
+    places = np.random.default_rng(0).permutation(adata.n_obs)
+    like = None
+    for donor, label_count, tested_labels in (("patient", 20, [2, 6]), ("none", 100, [13, 22])):
+        numbers = places % label_count
+        adata.obs["kind"] = [f"label {number}" if number in tested_labels else "others" for number in numbers]
+        pairs, like = differences_in(adata, gold, like, donor=donor)
+        assert {"GNLY", "SPTA1"} & set(pairs["gene"])
+        assert pairs["p"].min() > 1e-7

@@ -44,7 +44,8 @@ class Slopes:
             excess[number] = _residual_products(unit, genes, regression, own)[:, programs] / information[number]
         excess *= to_correlation
         variances = _product_variances(moments, genes, programs, paired)
-        variances *= np.maximum(_fitted_variances(moments, regression, programs) / _summed(variances), 1)
+        shortfall = np.maximum(_fitted_variances(moments, regression, programs) - variances.sum(axis=0), 0)
+        variances += shortfall * (information / information.sum(axis=0))[:, None]
         variances /= information[:, None] ** 2
         variances *= to_correlation**2
         members_part = own * (2 * products + gene_squares[:, None] * own)
@@ -76,7 +77,7 @@ def _product_variances(moments: list[UnitMoments], genes: np.ndarray, programs: 
         leverage = unit.observed_leverage[programs]
         variances[number] = (unit.observed_variances[genes][:, programs] + leverage * of_all) / 2
         least_sum += leverage * of_pool
-    variances *= np.maximum(least_sum / _summed(variances), 1)
+    variances *= np.maximum(least_sum / np.maximum(variances.sum(axis=0), _TINY**2), 1)
     return variances
 
 
@@ -95,10 +96,6 @@ def _fitted_variances(moments: list[UnitMoments], regression: np.ndarray, progra
 
     with blas_per_thread():
         return np.column_stack(each(with_score, programs))
-
-
-def _summed(variances: np.ndarray) -> np.ndarray:
-    return np.maximum(variances.sum(axis=0), _TINY**2)
 
 
 def _regress(products: np.ndarray, gene_squares: np.ndarray, score_products: np.ndarray, own: np.ndarray) -> np.ndarray:
