@@ -81,7 +81,9 @@ def test_an_update_retries_is_used_is_recorded_and_can_be_undone(update, cli):
     assert "downloaded" not in cli("data", "reset").stdout
 
 
-@pytest.mark.parametrize("broken", [None, b"<html>Not here</html>", gaf("Trp53")[:-20]])
+@pytest.mark.parametrize(
+    "broken", [None, b"<html>Not here</html>", gaf("Trp53")[:-20]], ids=["missing", "a web page", "cut short"]
+)
 def test_a_failed_update_leaves_the_earlier_release(update, tmp_path, broken):
     before = releases()
     with serving(FILES | {MOUSE_GAF: broken}) as (address, _):
